@@ -5,12 +5,12 @@
 #include <fstream>
 #include <iostream>
 
+#include "host/commands/sources.h"
 #include "host/core/indices.h"
-#include "host/inputs/sources.h"
 #include "host/model/model_file.h"
-#include "host/pipeline/runtime.h"
-#include "host/pipeline/score.h"
-#include "host/pipeline/train.h"
+#include "host/model/runtime.h"
+#include "host/model/score.h"
+#include "host/model/train.h"
 
 namespace wac::bench {
 namespace {

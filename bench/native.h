@@ -4,7 +4,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "host/pipeline/context.h"
+#include "host/model/context.h"
 
 namespace wac::bench {
 

@@ -1,12 +1,12 @@
 #include "host/api/wac/wac.h"
+#include "host/calibration/softmax.h"
 #include "host/core/indices.h"
 #include "host/model/model_file.h"
-#include "host/pipeline/predict.h"
-#include "host/pipeline/runtime.h"
-#include "host/pipeline/score.h"
-#include "host/pipeline/train.h"
-#include "host/pipeline/write.h"
-#include "host/probability/softmax.h"
+#include "host/model/predict.h"
+#include "host/model/runtime.h"
+#include "host/model/score.h"
+#include "host/model/train.h"
+#include "host/model/write.h"
 
 namespace wac {
 namespace {

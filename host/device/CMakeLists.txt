@@ -1,2 +1,3 @@
+add_subdirectory(cpu)
 wac_library(device wac_cpu)
 target_compile_definitions(wac_device PRIVATE WAC_INTERFACE_VERSION="${WAC_INTERFACE_VERSION}")

@@ -7,7 +7,7 @@
 
 #include "host/core/error.h"
 #include "host/core/module.h"
-#include "host/cpu/cpu_backend.h"
+#include "host/device/cpu/cpu_backend.h"
 
 namespace wac {
 namespace {

@@ -1,1 +1,1 @@
-wac_library(evaluation wac_pipeline)
+wac_library(evaluation wac_model)

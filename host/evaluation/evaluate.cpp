@@ -3,12 +3,12 @@
 #include <chrono>
 #include <numeric>
 
-#include "host/classes/class_texts.h"
 #include "host/core/error.h"
 #include "host/core/indices.h"
+#include "host/descriptions/class_texts.h"
 #include "host/images/sampling.h"
 #include "host/io/names.h"
-#include "host/pipeline/score.h"
+#include "host/model/score.h"
 
 namespace wac {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "host/evaluation/metrics.h"
 #include "host/evaluation/split.h"
-#include "host/pipeline/train.h"
+#include "host/model/train.h"
 
 namespace wac {
 

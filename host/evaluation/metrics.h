@@ -4,7 +4,7 @@
 #include <map>
 
 #include "host/core/matrix.h"
-#include "host/probability/roc.h"
+#include "host/methods/roc.h"
 
 namespace wac {
 

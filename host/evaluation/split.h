@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/io/labels.h"
-#include "host/pipeline/dataset.h"
+#include "host/model/dataset.h"
 
 namespace wac {
 

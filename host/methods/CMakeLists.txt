@@ -1,1 +1,1 @@
-wac_library(methods wac_images wac_classes wac_probability)
+wac_library(methods wac_images wac_descriptions wac_calibration)

@@ -1,8 +1,8 @@
 // What scoring needs of a model made by `auto`, whose classifiers give calibrated logits.
 #pragma once
 
+#include "host/calibration/calibration.h"
 #include "host/methods/method.h"
-#include "host/probability/calibration.h"
 
 namespace wac {
 

@@ -2,7 +2,7 @@
 
 #include <Eigen/Cholesky>
 
-#include "host/probability/softmax.h"
+#include "host/calibration/softmax.h"
 
 namespace wac {
 

@@ -3,7 +3,7 @@
 #include <any>
 #include <map>
 
-#include "host/classes/class_kernel.h"
+#include "host/descriptions/class_kernel.h"
 #include "host/images/image_space.h"
 
 namespace wac {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "host/calibration/calibration.h"
 #include "host/images/sampling.h"
 #include "host/methods/lesson.h"
 #include "host/methods/validation.h"
-#include "host/probability/calibration.h"
 
 namespace wac {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/classes/explanation.h"
+#include "host/descriptions/explanation.h"
 #include "host/methods/method.h"
 
 namespace wac {

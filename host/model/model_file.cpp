@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "host/classes/class_texts.h"
 #include "host/core/error.h"
+#include "host/descriptions/class_texts.h"
 #include "host/io/npz.h"
 
 namespace wac {

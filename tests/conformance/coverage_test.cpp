@@ -1,7 +1,7 @@
 // A body that no case runs would reach a GPU untested.
 #include <set>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/device/cpu/cpu_backend.h"
 #include "tests/conformance/suite.h"
 
 namespace wac {
@@ -65,7 +65,7 @@ TEST(Suite, RunsEveryBodyInTheCatalog) {
   Checklist checklist;
   for (const ConformanceCase& one : conformance_cases()) one.run(checklist);
   for (const std::string& name : checklist.unused) {
-    ADD_FAILURE() << name << " needs a case in host/conformance";
+    ADD_FAILURE() << name << " needs a case in host/solvers/conformance";
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "host/conformance/conformance.h"
+#include "host/solvers/conformance/conformance.h"
 
 namespace wac {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/conformance/sample_problem.h"
+#include "host/solvers/conformance/sample_problem.h"
 #include "tests/cuda/emulated_gpu.h"
 
 namespace wac {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "host/conformance/sample_problem.h"
+#include "host/solvers/conformance/sample_problem.h"
 #include "host/solvers/qp.h"
 #include "tests/cuda/emulated_gpu.h"
 

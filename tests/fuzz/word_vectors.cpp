@@ -1,4 +1,4 @@
-#include "host/text/word_vectors.h"
+#include "host/descriptions/word_vectors.h"
 
 #include <sys/mman.h>
 

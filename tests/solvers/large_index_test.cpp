@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/device/cpu/cpu_backend.h"
 #include "host/solvers/qp.h"
 #include "host/solvers/transfer.h"
 

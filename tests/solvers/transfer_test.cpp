@@ -9,7 +9,7 @@
 #include <cstring>
 #include <random>
 
-#include "host/cpu/cpu_backend.h"
+#include "host/device/cpu/cpu_backend.h"
 #include "host/solvers/transfer_objective.h"
 
 namespace wac {

@@ -1,3 +1,4 @@
+#include "host/commands/contact_sheet.h"
 #include "host/core/error.h"
 #include "host/core/indices.h"
 #include "host/io/atomic_file.h"
@@ -5,9 +6,8 @@
 #include "host/io/labels.h"
 #include "host/io/npz.h"
 #include "host/model/model_file.h"
-#include "host/pipeline/predict.h"
-#include "host/pipeline/score.h"
-#include "host/reports/contact_sheet.h"
+#include "host/model/predict.h"
+#include "host/model/score.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {

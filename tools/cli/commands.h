@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "host/inputs/sources.h"
-#include "host/pipeline/runtime.h"
-#include "host/pipeline/train.h"
+#include "host/commands/sources.h"
+#include "host/model/runtime.h"
+#include "host/model/train.h"
 #include "tools/cli/output.h"
 #include "tools/cli/terminal_monitor.h"
 

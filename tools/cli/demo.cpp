@@ -1,4 +1,4 @@
-#include "host/demo/demo.h"
+#include "host/commands/demo.h"
 
 #include "tools/cli/commands.h"
 

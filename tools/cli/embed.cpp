@@ -1,4 +1,4 @@
-#include "host/inputs/embedding_file.h"
+#include "host/commands/embedding_file.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {

@@ -1,10 +1,10 @@
 #include "host/evaluation/evaluate.h"
 
+#include "host/commands/evaluation_sources.h"
 #include "host/core/error.h"
 #include "host/evaluation/evaluation_json.h"
-#include "host/inputs/evaluation_sources.h"
+#include "host/evaluation/evaluation_report.h"
 #include "host/io/atomic_file.h"
-#include "host/reports/evaluation_report.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {

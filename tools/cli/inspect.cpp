@@ -1,4 +1,4 @@
-#include "host/inspection/inspect.h"
+#include "host/commands/inspect.h"
 
 #include "tools/cli/commands.h"
 

@@ -1,5 +1,5 @@
-#include "host/conformance/conformance.h"
 #include "host/core/error.h"
+#include "host/solvers/conformance/conformance.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {

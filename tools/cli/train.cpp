@@ -1,7 +1,7 @@
 // wac train and wac write: the commands that make a model file.
+#include "host/model/checkpoint_folder.h"
 #include "host/model/model_file.h"
-#include "host/pipeline/checkpoint_folder.h"
-#include "host/pipeline/write.h"
+#include "host/model/write.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {

@@ -13,7 +13,7 @@
 
 #include <chrono>
 
-#include "host/pipeline/runtime.h"
+#include "host/model/runtime.h"
 
 namespace wac::python {
 

@@ -1,15 +1,15 @@
 #include <nlohmann/json.hpp>
 
+#include "host/calibration/softmax.h"
 #include "host/core/error.h"
 #include "host/core/indices.h"
 #include "host/evaluation/evaluation_json.h"
+#include "host/evaluation/evaluation_report.h"
 #include "host/io/atomic_file.h"
 #include "host/model/model_file.h"
-#include "host/pipeline/predict.h"
-#include "host/pipeline/score.h"
-#include "host/pipeline/write.h"
-#include "host/probability/softmax.h"
-#include "host/reports/evaluation_report.h"
+#include "host/model/predict.h"
+#include "host/model/score.h"
+#include "host/model/write.h"
 #include "tools/python/binding/binding.h"
 
 namespace wac::python {

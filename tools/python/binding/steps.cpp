@@ -1,4 +1,4 @@
-#include "host/steps/steps.h"
+#include "host/images/steps.h"
 
 #include "tools/python/binding/binding.h"
 

@@ -1,0 +1,1 @@
+wac_library(calibration wac_device)

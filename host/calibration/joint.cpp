@@ -1,0 +1,81 @@
+#include "host/calibration/joint.h"
+
+#include "host/device/operations.h"
+
+namespace wac {
+namespace {
+
+// Chosen on random class folds, with equal and with Zipf-distributed class sizes.
+constexpr int kRounds = 10;
+constexpr float kAnchorImages = 3;  // that a written classifier is worth
+constexpr float kConcentration = 20;
+constexpr float kTrustInText = 0.6F;
+
+// Cosines to the centroids, each without the image's own vote, which would only confirm itself.
+Scores cosines_without_own_vote(Scores products, const Scores& votes, const Scores& centroids,
+                                const Eigen::VectorXf& squared_lengths) {
+  const Eigen::Array<float, 1, Eigen::Dynamic> centroid_lengths = centroids.rowwise().squaredNorm();
+  parallel_ranges(products.rows(), 256, [&](Index first, Index count) {
+    for (Index i = first; i < first + count; ++i) {
+      auto product = products.row(i).array();
+      const auto vote = votes.row(i).array();
+      const auto own = vote * squared_lengths(i);
+      product = (product - own) / (centroid_lengths - vote * (2 * product - own)).max(1e-6F).sqrt();
+    }
+  });
+  return products;
+}
+
+// The refined logits are overconfident. Scales them so that mean confidence rises only by what
+// refinement usually gains in accuracy.
+float confidence_scale(const Scores& before, const Scores& after, const Eigen::VectorXf& shares) {
+  const double images = shares.sum() + 1e-9;
+  const auto confidence = [&](const Scores& logits, double scale) {
+    const auto factor = static_cast<float>(scale);
+    const Eigen::ArrayXf top = factor * logits.rowwise().maxCoeff() - log_sum_exp(logits, factor);
+    return top.exp().matrix().dot(shares) / images;
+  };
+  const double was = confidence(before, 1);
+  const double target = was + 0.45 * was * (1 - was) * images / (images + 100);
+  return root_by_bisection([&](double scale) { return confidence(after, scale) - target; }, 0.01,
+                           2);
+}
+
+}  // namespace
+
+void refine_jointly(Backend& backend, Scores images, const Scores& directions,
+                    ScoreBlock log_probabilities) {
+  const Index count = images.rows();
+  if (count <= kLargestUnrefinedBatch || directions.rows() < 2) return;
+  Scores written = log_probabilities;
+  const Eigen::VectorXf log_shares = normalize_logits(written);
+  const Eigen::VectorXf shares = log_shares.array().exp();
+
+  // What the whole batch has in common tells no class from another. Only half of it is removed,
+  // because a large class makes up much of the mean.
+  for (auto image : images.rowwise()) image.normalize();
+  images.rowwise() -= (images.colwise().mean() * (0.5F * count / (count + 50))).eval();
+  const Eigen::VectorXf squared_lengths = images.rowwise().squaredNorm();
+
+  const auto device_images = to_device<float>(backend, images, "whitened images");
+  const Buffer<float> per_pair(backend, count, directions.rows(), "joint votes");
+  const Buffer<float> centroids(backend, directions.rows(), directions.cols(), "joint centroids");
+  const Scores anchors = kAnchorImages * directions;
+  Scores logits = written;
+  for (int round = 0; round < kRounds; ++round) {
+    const Scores votes = shares.asDiagonal() * softmax(std::move(logits));
+    upload(backend, view_of(votes), per_pair.view());
+    upload(backend, view_of(anchors), centroids.view());
+    multiply_cols(backend, per_pair, device_images, centroids.view(), 1);
+    multiply_rows(backend, device_images, centroids, per_pair.view());
+    logits = kTrustInText * written +
+             kConcentration * cosines_without_own_vote(to_host(backend, per_pair.view()), votes,
+                                                       to_host(backend, centroids.view()),
+                                                       squared_lengths);
+  }
+  logits *= confidence_scale(written, logits, shares);
+  normalize_logits(logits);
+  log_probabilities = logits.colwise() + log_shares;
+}
+
+}  // namespace wac

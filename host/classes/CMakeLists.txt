@@ -1,1 +1,0 @@
-wac_library(classes wac_text wac_settings)

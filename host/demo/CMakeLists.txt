@@ -1,3 +1,0 @@
-find_library(STB_LIBRARY stb REQUIRED)
-
-wac_library(demo wac_inputs ${STB_LIBRARY})

@@ -1,0 +1,81 @@
+#include "host/descriptions/class_texts.h"
+
+#include "host/core/error.h"
+#include "host/core/indices.h"
+#include "host/descriptions/word_vectors.h"
+
+namespace wac {
+namespace {
+
+// Each colour, then its other forms. Saved models depend on the order.
+// clang-format off
+constexpr std::string_view kColours[] = {
+    "black blackish", "white whitish whiter", "gray grey greyish grayish greyer grayer",
+    "brown brownish browner", "red reddish", "orange", "yellow yellowish yellower",
+    "green greenish greener", "blue bluish", "purple purplish", "violet", "pink pinkish", "olive",
+    "buff buffy buffish", "rufous", "chestnut", "cream creamy", "tan", "gold golden",
+    "silver silvery", "crimson", "scarlet", "maroon", "lavender", "lilac", "magenta", "beige",
+    "rust rusty", "cinnamon", "slate", "turquoise"};
+// clang-format on
+constexpr Index kColourCount = std::size(kColours);
+
+}  // namespace
+
+Index colour_count() { return kColourCount; }
+
+ClassTexts::ClassTexts(const Descriptions& descriptions, Stemming stemming, bool merge_colours) {
+  std::vector<std::string_view> texts;
+  std::vector<Eigen::Triplet<double>> shares;
+  for (const auto& own : descriptions.texts) {
+    const int c = &own - descriptions.texts.data();
+    for (const std::string& text : own) {
+      shares.emplace_back(c, texts.size(), 1.0 / own.size());
+      texts.push_back(text);
+    }
+  }
+  documents = index_range(0, std::ssize(texts));
+  mean_by_class.resize(std::ssize(descriptions.texts), std::ssize(texts));
+  mean_by_class.setFromTriplets(shares.begin(), shares.end());
+
+  // The colour words go through the tokenizer as texts of their own, to learn their terms.
+  texts.insert(texts.end(), std::begin(kColours), std::end(kColours));
+  corpus = tokenize(texts, stemming);
+  const std::vector lexicon(corpus.documents.end() - kColourCount, corpus.documents.end());
+  corpus.documents.resize(documents.size());
+  std::vector<int> colour_of(corpus.terms.size(), -1);
+  for (int colour = 0; colour < kColourCount; ++colour) {
+    for (const std::int32_t term : lexicon[colour]) colour_of[term] = colour;
+  }
+
+  colours = Matrix::Zero(std::ssize(documents), kColourCount);
+  for (const Index d : documents) {
+    if (corpus.documents[d].empty()) {
+      throw InputError("{}: the text of '{}' has no words other than stop words",
+                       descriptions.source, descriptions.names[shares[d].row()]);
+    }
+    int mentions = 0;
+    for (std::int32_t& term : corpus.documents[d]) {
+      const int colour = colour_of[term];
+      if (colour < 0) continue;
+      colours(d, colour) += 1 / (1 + mentions++ / 3.0);
+      if (merge_colours) term = lexicon[colour].front();
+    }
+    colours.row(d) = colours.row(d).cwiseSqrt().normalized();
+  }
+}
+
+Descriptions embed_words(const Descriptions& texts, const std::string& word_vectors,
+                         Monitor& monitor) {
+  const ClassTexts words(texts, Stemming::kNone, false);
+  Descriptions embedded{Descriptions::Kind::kFeatures, texts.source, texts.names};
+  embedded.values = words.mean_by_class * sum_word_vectors(words.corpus, word_vectors, monitor);
+  for (Index c = 0; c < embedded.values.rows(); ++c) {
+    if (embedded.values.row(c).isZero(0)) {
+      throw InputError("{} has none of the words in the text of '{}'", word_vectors,
+                       texts.names[c]);
+    }
+  }
+  return embedded;
+}
+
+}  // namespace wac

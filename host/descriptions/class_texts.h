@@ -1,0 +1,30 @@
+#pragma once
+
+#include "host/core/monitor.h"
+#include "host/descriptions/corpus.h"
+#include "host/descriptions/tfidf.h"
+#include "host/io/descriptions.h"
+
+namespace wac {
+
+// All the texts of some classes, as terms.
+struct ClassTexts {
+  Corpus corpus;
+  std::vector<Index> documents;  // all of the corpus's
+  // Classes x documents: averages a row per document into a row per class.
+  SparseRows mean_by_class;
+  // A unit row per document: how much it speaks of each colour, early mentions counting most.
+  Matrix colours;
+
+  // With `merge_colours`, "greyish" and "grey" become the term of "gray", and so on.
+  // A text with no words but stop words is an InputError.
+  ClassTexts(const Descriptions& descriptions, Stemming stemming, bool merge_colours);
+};
+
+Index colour_count();
+
+// Eq. 16: each text as the sum of its words' vectors, so that the kernel is their inner product.
+Descriptions embed_words(const Descriptions& texts, const std::string& word_vectors,
+                         Monitor& monitor);
+
+}  // namespace wac

@@ -1,1 +1,0 @@
-wac_library(inputs wac_evaluation wac_photos)

@@ -1,1 +1,0 @@
-wac_library(inspection wac_inputs)

@@ -1,1 +1,0 @@
-wac_library(probability wac_device)

@@ -1,0 +1,48 @@
+// A whole solve of Eq. 10, judged on the host.
+#include "host/solvers/conformance/cases.h"
+#include "host/solvers/conformance/sample_problem.h"
+
+namespace wac::conformance {
+namespace {
+
+// F is 1-strongly convex, so F - F* <= |gradient|^2 / 2 needs no reference solver.
+template <class Real>
+void transfer_reaches_the_optimum(Backend& backend) {
+  const Workplace place{backend};
+  SampleTransfer<Real> sample(place);
+  const TransferOptions options{.lambda1 = 0.5,
+                                .lambda2 = 0.25,
+                                .positive_weight = 2,
+                                .tolerance = std::is_same_v<Real, float> ? 1e-6 : 1e-10};
+  const auto [psi, summary] = solve_transfer(place, sample.problem(), options);
+  expect(summary.converged(), "the solver converges");
+
+  const Matrix classifiers = sample.class_gram.lazyProduct(psi);
+  const Matrix departure = classifiers - sample.targets;
+  double value = psi.squaredNorm() / 2 + options.lambda2 * departure.squaredNorm();
+  Matrix by_classifiers = 2 * options.lambda2 * departure;
+  for (Index c = 0; c < psi.rows(); ++c) {
+    for (Index i = 0; i < sample.images.rows(); ++i) {
+      const double score = classifiers.row(c).dot(sample.images.row(i));
+      const bool is_same = sample.labels[i] == c;
+      const double weight = options.lambda1 * (is_same ? options.positive_weight : 1);
+      const double excess =
+          is_same ? std::min(0.0, score - options.lower) : std::max(0.0, score - options.upper);
+      value += weight * excess * excess;
+      by_classifiers.row(c) += 2 * weight * excess * sample.images.row(i);
+    }
+  }
+  const Matrix gradient = psi + sample.class_gram.lazyProduct(by_classifiers);
+  expect_close(summary.objective(), value, 8 * kRounding<Real>, "the reported objective");
+  // A stop for small progress estimates the gap, and this bound on it is loose.
+  expect_close(gradient.squaredNorm() / 2 / value, 0, 100 * options.tolerance, "the relative gap");
+}
+
+}  // namespace
+
+void add_transfer_cases(Cases& cases) {
+  add_in_both_precisions(cases, "transfer_reaches_the_optimum", transfer_reaches_the_optimum<float>,
+                         transfer_reaches_the_optimum<double>);
+}
+
+}  // namespace wac::conformance

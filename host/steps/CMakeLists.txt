@@ -1,1 +1,0 @@
-wac_library(steps wac_images)

@@ -1,0 +1,1 @@
+wac_test(descriptions wac_descriptions)

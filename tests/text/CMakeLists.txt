@@ -1,1 +1,0 @@
-wac_test(text wac_text)
