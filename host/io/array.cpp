@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "host/core/error.h"
+#include "host/core/indices.h"
 #include "host/core/parallel.h"
 #include "host/io/row_source.h"
 
@@ -48,6 +49,20 @@ Index Array::rows() const {
 Index Array::cols() const { return source_ ? source_->cols() : 0; }
 const std::string& Array::name() const { return name_; }
 Index Array::resident_bytes() const { return source_ ? source_->resident_bytes() : 0; }
+
+const std::vector<std::string>& Array::column_names() const {
+  static const std::vector<std::string> kNone;
+  return column_names_ ? *column_names_ : kNone;
+}
+
+Array Array::with_column_names(std::vector<std::string> names) const {
+  if (!names.empty() && std::ssize(names) != cols()) {
+    throw InputError("{} has {} columns, but {} headings", name_, cols(), names.size());
+  }
+  Array named = *this;
+  named.column_names_ = std::make_shared<const std::vector<std::string>>(std::move(names));
+  return named;
+}
 
 template <class Real>
 void Array::require_finite(Index first_source_row, View<const Real> values) const {
@@ -171,6 +186,16 @@ Array Array::select_rows(const std::vector<Index>& rows) const {
   Array selected = *this;
   selected.selection_ = std::move(selection);
   return selected;
+}
+
+Array Array::select_columns(const std::vector<Index>& columns) const {
+  for (const Index column : columns) {
+    if (column < 0 || column >= cols()) throw Failure("{} has no column {}", name_, column);
+  }
+  Array selected = *this;
+  if (source_) selected.source_ = pick_columns(source_, columns);
+  return column_names().empty() ? selected
+                                : selected.with_column_names(pick(column_names(), columns));
 }
 
 Array Array::transposed() const {

@@ -31,6 +31,9 @@ class Array {
   Index rows() const;
   Index cols() const;
   const std::string& name() const;
+  // The headings of a table; empty if it has none, or only numbers.
+  const std::vector<std::string>& column_names() const;
+  Array with_column_names(std::vector<std::string> names) const;
   // Host memory that the source itself occupies: 0 for a file that is read on demand.
   Index resident_bytes() const;
 
@@ -50,6 +53,7 @@ class Array {
 
   // These rows, in this order. Nothing is read or copied.
   Array select_rows(const std::vector<Index>& rows) const;
+  Array select_columns(const std::vector<Index>& columns) const;
   // Nor here, except that a selection of rows is loaded first.
   Array transposed() const;
 
@@ -65,6 +69,7 @@ class Array {
   std::shared_ptr<const RowSource> source_;
   std::shared_ptr<const std::vector<Index>> selection_;  // rows of the source; null for all
   std::string name_;
+  std::shared_ptr<const std::vector<std::string>> column_names_;  // may be null
 };
 
 // Opens PATH or PATH:NAME: .npy, .npz, .mat, HDF5, CSV or TSV. Of several arrays with none

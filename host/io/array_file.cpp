@@ -112,8 +112,9 @@ Array open_array(const std::string& location, const std::string& usual_name, Ind
     if (!place.name.empty()) {
       throw InputError("{} is a table, so it has no array named '{}'", place.path, place.name);
     }
-    return Array::own(read_number_table(place.path, RowNames::kOptional, memory_limit).values,
-                      place.path);
+    NumberTable table = read_number_table(place.path, RowNames::kOptional, memory_limit);
+    return Array::own(std::move(table.values), place.path)
+        .with_column_names(std::move(table.columns));
   }
   const ArrayEntry entry = choose_entry(*file, place, usual_name, is_number_matrix);
   const std::string name = Location(place.path, entry.name).text();

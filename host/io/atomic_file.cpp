@@ -25,8 +25,8 @@ template <class Error>
   throw Error("cannot write {}: {}", path, std::strerror(reason));
 }
 
-// The ordinary file, existing or not, that writing to `path` replaces. There is none for a device,
-// a pipe, or a link through /proc to a file that some process has open, as /dev/stdout is.
+}  // namespace
+
 std::optional<std::filesystem::path> file_to_replace(const std::string& path) {
   namespace fs = std::filesystem;
   std::error_code ignored;
@@ -39,10 +39,8 @@ std::optional<std::filesystem::path> file_to_replace(const std::string& path) {
     if (fs::canonical(folder_of(target)).string().starts_with("/proc/")) return std::nullopt;
     target = folder_of(target) / fs::read_symlink(target);
   }
-  return target;
+  return folder_of(target) / target.filename();
 }
-
-}  // namespace
 
 AtomicFile::AtomicFile(const std::string& path) : path_(path) {
   if (const auto target = file_to_replace(path)) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +32,10 @@ class AtomicFile {
   int descriptor_ = -1;
   Index position_ = 0;
 };
+
+// The ordinary file, existing or not, that writing to `path` replaces, with its folder. There is
+// none for a device, a pipe, or a link through /proc to an open file, as /dev/stdout is.
+std::optional<std::filesystem::path> file_to_replace(const std::string& path);
 
 void write_file_atomically(const std::string& path, std::string_view bytes);
 

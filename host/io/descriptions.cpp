@@ -163,7 +163,7 @@ Descriptions describe_by_texts(TextsByClass&& classes, const std::string& source
 }  // namespace
 
 Descriptions Descriptions::select(const std::vector<Index>& classes) const {
-  Descriptions selected{.kind = kind, .source = source};
+  Descriptions selected{.kind = kind, .source = source, .columns = columns};
   for (const Index i : classes) {
     selected.names.push_back(names[i]);
     if (kind == Kind::kTexts) selected.texts.push_back(texts[i]);
@@ -206,7 +206,8 @@ Descriptions read_class_features(const std::string& path) {
   return sorted_by_name({.kind = Descriptions::Kind::kFeatures,
                          .source = path,
                          .names = std::move(table.names),
-                         .values = std::move(table.values)});
+                         .values = std::move(table.values),
+                         .columns = std::move(table.columns)});
 }
 
 std::vector<std::string> classes_with_empty_texts(const Descriptions& descriptions) {

@@ -17,6 +17,7 @@ struct Descriptions {
   std::vector<std::string> names;
   std::vector<std::vector<std::string>> texts;  // kTexts: one or more per class, valid UTF-8
   Matrix values;  // a row per class. kFeatures: its vector; kGram: its kernel to each seen class
+  std::vector<std::string> columns;  // kFeatures: their headings, unless they are mere numbers
 
   Descriptions select(const std::vector<Index>& classes) const;
 };

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <numeric>
 
 #include "host/core/error.h"
+#include "host/io/lookalikes.h"
+#include "host/io/number_table.h"
 
 namespace wac {
 namespace {
@@ -26,6 +29,35 @@ size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return costs.back();
 }
+
+// A folded name as its words and the number before them.
+struct LooseName {
+  explicit LooseName(std::string_view name) : words(folded_name(name)) {
+    if (parse_number(words)) return;
+    const size_t dot = words.find_first_not_of("0123456789");
+    if (dot > 0 && dot != std::string::npos && words[dot] == '.') {
+      const size_t start = words.find_first_not_of(' ', dot + 1);
+      if (start != std::string::npos && (words[start] < '0' || words[start] > '9')) {
+        number = parse_number(words.substr(0, dot));
+        words.erase(0, start);
+      }
+    }
+    // Elsewhere than between two words a sign has meaning: "C++", "CD4- cell", "level -1".
+    const auto is_in_word = [&](size_t at) {
+      return std::string_view(" +-").find(words[at]) == std::string_view::npos;
+    };
+    for (size_t at = 1; at + 1 < words.size(); ++at) {
+      if (!is_in_word(at) && is_in_word(at - 1) && is_in_word(at + 1)) words[at] = ' ';
+    }
+  }
+
+  bool contradicts(const LooseName& other) const {
+    return number && other.number && number != other.number;
+  }
+
+  std::string words;
+  std::optional<double> number;
+};
 
 }  // namespace
 
@@ -48,22 +80,65 @@ std::string folded_name(std::string_view name) {
   return folded;
 }
 
-NameIndex::NameIndex(std::vector<std::string> names) : names_(std::move(names)) {
+std::string quoted_list(const std::vector<std::string>& names) {
+  constexpr size_t kShown = 5;
+  const size_t shown = std::min(names.size(), kShown);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    text += fmt::format("{}'{}'", i == 0 ? "" : i + 1 == names.size() ? " and " : ", ", names[i]);
+  }
+  return shown == names.size() ? text : fmt::format("{} and {} more", text, names.size() - shown);
+}
+
+struct NameIndex::LazyLookalikes {
+  std::once_flag is_built;
+  std::unique_ptr<Lookalikes> index;
+};
+
+NameIndex::NameIndex(std::vector<std::string> names)
+    : names_(std::move(names)), lookalikes_(std::make_shared<LazyLookalikes>()) {
   for (Index i = 0; i < std::ssize(names_); ++i) {
-    if (exact_.emplace(names_[i], i).second) folded_[folded_name(names_[i])].push_back(i);
+    if (!exact_.emplace(names_[i], i).second) continue;
+    folded_[folded_name(names_[i])].push_back(i);
+    loose_[LooseName(names_[i]).words].push_back(i);
   }
 }
 
+std::vector<Index> NameIndex::matches(std::string_view name) const {
+  if (const auto exact = exact_.find(name); exact != exact_.end()) return {exact->second};
+  if (const auto same = folded_.find(folded_name(name)); same != folded_.end()) return same->second;
+  const LooseName loose(name);
+  const auto similar = loose_.find(loose.words);
+  if (similar == loose_.end()) return {};
+  std::vector<Index> found = similar->second;
+  std::erase_if(found, [&](Index i) { return loose.contradicts(LooseName(names_[i])); });
+  return found;
+}
+
 std::optional<Index> NameIndex::find(std::string_view name) const {
-  if (const auto exact = exact_.find(name); exact != exact_.end()) return exact->second;
-  const auto similar = folded_.find(folded_name(name));
-  if (similar == folded_.end()) return std::nullopt;
-  if (similar->second.size() == 1) return similar->second.front();
+  const std::vector<Index> found = matches(name);
+  if (found.empty()) return std::nullopt;
+  if (found.size() == 1) return found.front();
   std::string candidates;
-  for (const Index i : similar->second) {
+  for (const Index i : found) {
     candidates += fmt::format("{}'{}'", candidates.empty() ? "" : " or ", names_[i]);
   }
-  throw InputError("the class name '{}' is ambiguous: it could be {}", name, candidates);
+  throw InputError("the name '{}' is ambiguous: it could be {}", name, candidates);
+}
+
+std::optional<Index> NameIndex::find_lookalike(std::string_view name) const {
+  std::call_once(lookalikes_->is_built, [&] {
+    std::vector<std::string> words;
+    words.reserve(names_.size());
+    for (const std::string& own : names_) words.push_back(LooseName(own).words);
+    lookalikes_->index = std::make_unique<Lookalikes>(words);
+  });
+  const LooseName loose(name);
+  const std::vector<Index> same = matches(name);
+  for (const Index i : lookalikes_->index->of(loose.words)) {
+    if (std::ranges::count(same, i) == 0 && !loose.contradicts(LooseName(names_[i]))) return i;
+  }
+  return std::nullopt;
 }
 
 std::string NameIndex::nearest(std::string_view name) const {
@@ -80,10 +155,78 @@ std::string NameIndex::nearest(std::string_view name) const {
   return names_.empty() ? "" : names_[std::ranges::min_element(distances) - distances.begin()];
 }
 
+void NameIndex::refuse(const std::vector<std::string_view>& missing,
+                       std::string_view complaint) const {
+  constexpr size_t kShown = 20;
+  std::string text;
+  for (size_t i = 0; i < std::min(missing.size(), kShown); ++i) {
+    text += fmt::format("{}'{}'", i == 0 ? "" : ". Likewise ", missing[i]);
+    if (!names_.empty()) text += fmt::format("; the nearest is '{}'", nearest(missing[i]));
+  }
+  if (missing.size() > kShown) text += fmt::format(". Likewise {} more", missing.size() - kShown);
+  throw InputError("{} {}", complaint, text);
+}
+
 Index NameIndex::require(std::string_view name, std::string_view complaint) const {
   if (const std::optional<Index> found = find(name)) return *found;
-  if (names_.empty()) throw InputError("{} '{}'", complaint, name);
-  throw InputError("{} '{}'; the nearest is '{}'", complaint, name, nearest(name));
+  refuse({name}, complaint);
+}
+
+std::vector<Index> NameIndex::require_all(const std::vector<std::string>& names,
+                                          std::string_view complaint) const {
+  std::unordered_map<std::string_view, Index> known;
+  std::unordered_map<Index, std::string_view> numbered_spelling;
+  std::vector<std::string_view> missing;
+  std::vector<Index> places;
+  places.reserve(names.size());
+  for (const std::string& name : names) {
+    const auto [entry, is_new] = known.try_emplace(name);
+    if (is_new) {
+      entry->second = find(name).value_or(-1);
+      if (entry->second < 0) {
+        missing.emplace_back(name);
+      } else if (const LooseName loose(name); loose.number) {
+        const std::string_view other = numbered_spelling.emplace(entry->second, name).first->second;
+        if (loose.contradicts(LooseName(other))) {
+          throw InputError("'{}' and '{}' are different classes, but both match '{}'", other, name,
+                           names_[entry->second]);
+        }
+      }
+    }
+    places.push_back(entry->second);
+  }
+  if (!missing.empty()) refuse(missing, complaint);
+  return places;
+}
+
+std::vector<Index> match_columns(const std::vector<std::string>& wanted,
+                                 const std::vector<std::string>& given, const std::string& source) {
+  if (wanted.empty() || given.empty() || wanted == given) return {};
+  const NameIndex index(given);
+  std::vector<Index> places;
+  std::vector<bool> is_taken(given.size());
+  std::vector<std::string> missing;
+  for (const std::string& heading : wanted) {
+    const std::optional<Index> place = index.find(heading);
+    if (!place || is_taken[*place]) {
+      missing.push_back(heading);
+      continue;
+    }
+    is_taken[*place] = true;
+    places.push_back(*place);
+  }
+  std::vector<std::string> unknown;
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (!is_taken[i]) unknown.push_back(given[i]);
+  }
+  if (!missing.empty() || !unknown.empty()) {
+    throw InputError(
+        "{} does not have the expected columns: {}{}{}; columns with no headings go by their order",
+        source, missing.empty() ? "" : "it lacks " + quoted_list(missing),
+        missing.empty() || unknown.empty() ? "" : ", and ",
+        unknown.empty() ? "" : "it has the unknown or repeated " + quoted_list(unknown));
+  }
+  return std::ranges::is_sorted(places) ? std::vector<Index>() : places;
 }
 
 }  // namespace wac

@@ -157,6 +157,11 @@ NumberTable numbers_of(const Table& table, RowNames row_names) {
   }
 
   NumberTable numbers{.values = Matrix(std::ssize(rows), cols)};
+  if (heading_rows > 0 && !holds_number_after_first(model)) {
+    for (Index column = 0; column < model.width(); ++column) {
+      if (column != name_column) numbers.columns.emplace_back(model[column]);
+    }
+  }
   double* next = numbers.values.data();
   DecimalMarks marks(table);
   for (const TableRow& row : rows) {

@@ -17,6 +17,7 @@ enum class RowNames { kRequired, kOptional };
 struct NumberTable {
   std::vector<std::string> names;  // empty if the rows have none
   Matrix values;
+  std::vector<std::string> columns;  // empty if they have no headings, or only numbers
 };
 
 // Skips a header and any title above it. Decimals may have points or commas, but not both.

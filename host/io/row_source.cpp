@@ -99,6 +99,34 @@ class TransposedRows : public RowSourceOf<TransposedRows> {
   SharedRows original_;
 };
 
+class PickedColumns : public RowSourceOf<PickedColumns> {
+ public:
+  PickedColumns(SharedRows original, std::vector<Index> columns)
+      : RowSourceOf(original->rows(), std::ssize(columns)),
+        original_(std::move(original)),
+        columns_(std::move(columns)) {}
+
+  template <class Real>
+  void read_block(Index row, Index col, View<Real> out) const {
+    std::vector<Real> buffer(out.rows * original_->cols());
+    const View<Real> block{buffer.data(), out.rows, original_->cols(), original_->cols()};
+    original_->read(row, 0, block);
+    for (Index r = 0; r < out.rows; ++r) {
+      for (Index c = 0; c < out.cols; ++c) out(r, c) = block(r, columns_[col + c]);
+    }
+  }
+
+  Index resident_bytes() const override { return original_->resident_bytes(); }
+  Index rows_per_read() const override { return original_->rows_per_read(); }
+  Index rows_worth_reading_through() const override {
+    return original_->rows_worth_reading_through();
+  }
+
+ private:
+  SharedRows original_;
+  std::vector<Index> columns_;
+};
+
 }  // namespace
 
 SharedRows rows_in_memory(Index rows, Index cols, MemoryLayout layout,
@@ -117,6 +145,10 @@ SharedRows rows_in_bytes(Index rows, Index cols, NumberType type, ByteSource byt
 SharedRows transpose(const SharedRows& source) {
   const auto* transposed = dynamic_cast<const TransposedRows*>(source.get());
   return transposed != nullptr ? transposed->original() : std::make_shared<TransposedRows>(source);
+}
+
+SharedRows pick_columns(SharedRows source, std::vector<Index> columns) {
+  return std::make_shared<PickedColumns>(std::move(source), std::move(columns));
 }
 
 template <class Real>

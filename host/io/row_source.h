@@ -65,6 +65,7 @@ SharedRows rows_in_memory(Index rows, Index cols, MemoryLayout layout,
 // Row after row with no gaps.
 SharedRows rows_in_bytes(Index rows, Index cols, NumberType type, ByteSource bytes);
 SharedRows transpose(const SharedRows& source);
+SharedRows pick_columns(SharedRows source, std::vector<Index> columns);
 
 // Reads out.rows rows from `first` on all threads, with no check of the values.
 template <class Real>
