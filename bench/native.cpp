@@ -8,7 +8,7 @@
 #include "host/commands/sources.h"
 #include "host/core/indices.h"
 #include "host/model/model_file.h"
-#include "host/model/runtime.h"
+#include "host/device/runtime.h"
 #include "host/model/score.h"
 #include "host/model/train.h"
 
@@ -52,7 +52,7 @@ Json time_scoring(const RuntimeOptions& options, const std::string& model_path,
   Scores scores;
   const double seconds = best_seconds(
       [&] {
-        scores = score_images(Runtime(options, Workplace::silence()).context(), model, images,
+        scores = score_images(Runtime(options, null_monitor()).context(), model, images,
                               classes_among(model, "all"));
       },
       8);
@@ -98,7 +98,7 @@ int main(int count, char** arguments) {
   CLI11_PARSE(app, count, arguments);
 
   try {
-    const Runtime runtime(resources, Workplace::silence());
+    const Runtime runtime(resources, null_monitor());
     std::cout << (*tune    ? bench::time_tuning(runtime.context(), source, options)
                   : *tfidf ? bench::time_tfidf(path)
                   : *score ? bench::time_scoring(resources, path, features)

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "host/model/context.h"
+#include "host/device/context.h"
 
 namespace wac::bench {
 

@@ -60,7 +60,7 @@ double product_rate(Backend& backend, Index rows, Index cols, Index depth, Trans
 }  // namespace
 
 Json time_pipeline(const Context& context, const PipelineSize& size, const std::string& folder) {
-  Backend& backend = context.place.backend;
+  Backend& backend = context.backend;
   const MadeUp data = make_up(size);
   const double cap = 11.0 / size.images;
   write_npy(folder + "/features.npy", view_of(data.features));
@@ -83,7 +83,7 @@ Json time_pipeline(const Context& context, const PipelineSize& size, const std::
     std::unique_ptr<ImageSpace> space;
     TransferSolution solution;
     const double solving = seconds_of([&] {
-      space = ImageSpace::make(context.place, map, images, data.labels,
+      space = ImageSpace::make(context, map, images, data.labels,
                                {.tile_rows = round_up(size.images, kBlockImages)},
                                ImageSpace::Role::kBasis);
       solution = space->transfer(decompose(backend, data.class_kernel.topRows(size.seen)), nullptr,

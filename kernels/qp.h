@@ -92,6 +92,8 @@ class Smo {
       const double close = batch_.tolerance * (magnitude(correlation_.offset) + magnitude(product));
       const bool pinned = mu_ - violated.mu <= batch_.tolerance * mu_;
       if (!(slack < 0) && (slack <= close || pinned)) break;
+      // Next to a mu that satisfies it, only rounding keeps the slack below zero.
+      if (slack < 0 && is_pinned_by(satisfied)) break;
 
       const bool is_satisfied = slack >= 0;
       (is_satisfied ? satisfied : violated) = {mu_, slack};
@@ -99,9 +101,9 @@ class Smo {
       was_satisfied = is_satisfied;
       if (round + 1 < kSearchRounds) move_multiplier(next_multiplier(violated, satisfied));
     }
-    QpStatus status = slack < 0 ? QpStatus::kInfeasible : QpStatus::kSolved;
-    if (steps_ >= batch_.step_limit) status = QpStatus::kStepLimit;
-    return {status, steps_, 0, 0, mu_, scale()};
+    // Whoever poses a problem leaves out a constraint that cannot hold, and reports that.
+    const bool gave_up = steps_ >= batch_.step_limit || (slack < 0 && !is_pinned_by(satisfied));
+    return {gave_up ? QpStatus::kStepLimit : QpStatus::kSolved, steps_, 0, 0, mu_, scale()};
   }
 
   WAC_SHARED QpOutcome judge(QpOutcome outcome, bool may_polish) {
@@ -240,6 +242,10 @@ class Smo {
       raised = row(riser.index, move);
       lowered = row(partner.index, -move);
     }
+  }
+
+  WAC_SHARED bool is_pinned_by(Trial satisfied) const {
+    return satisfied.mu - mu_ <= batch_.tolerance * mu_;
   }
 
   WAC_SHARED double next_multiplier(Trial violated, Trial satisfied) {

@@ -1,19 +1,14 @@
 #include "host/api/wac/wac.h"
-#include "host/calibration/softmax.h"
-#include "host/core/indices.h"
+#include "host/model/edit.h"
 #include "host/model/model_file.h"
 #include "host/model/predict.h"
-#include "host/model/runtime.h"
-#include "host/model/score.h"
+#include "host/model/resident_model.h"
 #include "host/model/train.h"
-#include "host/model/write.h"
 
 namespace wac {
 namespace {
 
-Runtime start(const Resources& resources) {
-  return {{resources.device, resources.threads}, Workplace::silence()};
-}
+RuntimeOptions runtime_of(const Resources& resources) { return {resources.device, resources.threads}; }
 
 Images borrow(Features features) {
   return {{Array::borrow(features.data, Element::kFloat32, features.rows, features.cols,
@@ -21,30 +16,41 @@ Images borrow(Features features) {
           Images::Kind::kFeatures};
 }
 
-Descriptions describe_classes(const Texts& texts) {
+std::vector<Descriptions> describe_classes(const Texts& texts) {
+  if (texts.empty()) return {};
   Descriptions classes{.source = "texts"};
   for (const auto& [name, text] : texts) {
     classes.names.push_back(name);
     classes.texts.push_back({text});
   }
-  return classes;
+  return {classes};
+}
+
+Question question_for(const Model& model, const std::string& among, const Asking& asking) {
+  const std::optional<Priors> priors = priors_named(asking.priors);
+  if (!priors) throw InputError("priors is '{}', but must be batch or equal", asking.priors);
+  return {classes_among(model, among), *priors, asking.closed, false, asking.raw};
+}
+
+template <class Change>
+Model edited(Model model, const Resources& resources, Change change) {
+  change(Runtime(runtime_of(resources), null_monitor()).context(), model);
+  return model;
 }
 
 }  // namespace
 
-Classifier::Classifier(Model model, Resources resources) : resources_(std::move(resources)) {
-  model.own_basis();
-  model_ = std::make_shared<const Model>(std::move(model));
-}
+Classifier::Classifier(Model model, Resources resources)
+    : model_(std::make_shared<ResidentModel>(std::move(model), null_monitor())),
+      resources_(std::move(resources)) {}
 
 Classifier Classifier::train(Features features, const std::vector<std::string>& labels,
                              const Texts& texts, const Training& training,
                              const Resources& resources) {
   TrainOptions options{.method = training.method, .tune = training.tune};
   for (const auto& [key, value] : training.settings) options.settings.set(key, value);
-  return {wac::train(start(resources).context(),
-                     Dataset::join(borrow(features), labels, "labels", describe_classes(texts)),
-                     options),
+  return {wac::train(Runtime(runtime_of(resources), null_monitor()).context(),
+                     Dataset::join({borrow(features), labels, "labels"}, describe_classes(texts)), options),
           resources};
 }
 
@@ -52,33 +58,43 @@ Classifier Classifier::load(const std::string& path, const Resources& resources)
   return {load_model(path), resources};
 }
 
-void Classifier::save(const std::string& path) const { save_model(*model_, path); }
+void Classifier::save(const std::string& path) const { save_model(model_->model(), path); }
 
 void Classifier::write(const Texts& texts) {
-  Model larger = *model_;
-  write_classifiers(start(resources_).context(), larger, describe_classes(texts));
-  model_ = std::make_shared<const Model>(std::move(larger));
+  const auto change = [&](const Context& context, Model& model) { write_classes(context, model, describe_classes(texts)); };
+  *this = {edited(model_->model(), resources_, change), resources_};
+}
+
+void Classifier::add(Features features, const std::vector<std::string>& labels, const Texts& texts) {
+  const auto change = [&](const Context& context, Model& model) {
+    add_photos(context, model, {borrow(features), labels, "labels"}, describe_classes(texts));
+  };
+  *this = {edited(model_->model(), resources_, change), resources_};
+}
+
+void Classifier::remove(const std::vector<std::string>& classes) {
+  const auto change = [&](const Context& context, Model& model) { remove_classes(context, model, classes); };
+  *this = {edited(model_->model(), resources_, change), resources_};
 }
 
 std::vector<std::string> Classifier::classes(const std::string& among) const {
-  return pick(model_->classes, classes_among(*model_, among));
+  return pick(model_->model().names(), classes_among(model_->model(), among));
 }
 
-std::vector<float> Classifier::scores(Features features, const std::string& among) const {
-  const std::vector<Index> classes = classes_among(*model_, among);
-  std::vector<float> all;
-  all.reserve(features.rows * classes.size());
-  score_images(start(resources_).context(), *model_, borrow(features), classes, false,
-               [&](Index /*first*/, Scores& tile) {
-                 if (model_->is_calibrated()) exponentiate(tile);
-                 all.insert(all.end(), tile.data(), tile.data() + tile.size());
-               });
-  return all;
+std::vector<float> Classifier::scores(Features features, const std::string& among, const Asking& asking) const {
+  const Model& model = model_->model();
+  Scores all = model_->predict(runtime_of(resources_), [&](Predictor& predictor) {
+    return predictor.answer(borrow(features), question_for(model, among, asking)).scores;
+  });
+  if (model.calibration && !asking.raw) exponentiate(all);
+  return {all.data(), all.data() + all.size()};
 }
 
-std::vector<std::string> Classifier::predict(Features features, const std::string& among) const {
-  return pick(model_->classes, best_classes(start(resources_).context(), *model_, borrow(features),
-                                            classes_among(*model_, among), false, 0));
+std::vector<std::string> Classifier::predict(Features features, const std::string& among, const Asking& asking) const {
+  const Model& model = model_->model();
+  return pick(model.names(), model_->predict(runtime_of(resources_), [&](Predictor& predictor) {
+    return best_classes(predictor, borrow(features), question_for(model, among, asking), 0);
+  }));
 }
 
 }  // namespace wac

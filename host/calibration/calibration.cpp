@@ -1,89 +1,223 @@
 #include "host/calibration/calibration.h"
 
 #include <Eigen/Cholesky>
+#include <optional>
+#include <utility>
+
+#include "host/core/indices.h"
+#include "host/core/parallel.h"
 
 namespace wac {
+double knob(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
 namespace {
 
-Matrix evidence_from_totals(const Eigen::VectorXf& seen_totals, Index seen,
-                            const Eigen::VectorXf& written_totals, Index written) {
-  Matrix evidence(seen_totals.size(), 3);
-  evidence.col(0) = seen_totals.cast<double>().array() - std::log(seen);
-  evidence.col(1) = written_totals.cast<double>().array() - std::log(written);
-  evidence.col(2).setOnes();
-  return evidence;
+using Weights = Calibration::Weights;
+using Scale = Calibration::Scale;
+using Square = Eigen::Matrix<double, Weights::RowsAtCompileTime, Weights::RowsAtCompileTime>;
+using Terms = Eigen::Matrix<double, Eigen::Dynamic, Weights::RowsAtCompileTime>;
+
+// What each weight adds, in each column, to the factors on z, on u and on 1.
+struct Design {
+  Terms of_z;
+  Terms of_u;
+  Terms of_one;
+
+  // The photographed classes, then the text-only ones, then one column for the unlisted.
+  Design(const Vector& shots, Index text_only)
+      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)), of_u(of_z), of_one(of_z) {
+    const Index seen = shots.size();
+    of_z.col(0).head(seen).setOnes();
+    of_z.col(1).head(seen) = shots.cwiseSqrt().cwiseInverse();
+    of_one.middleCols(2, 2) = of_z.leftCols(2);
+    of_z.col(4).segment(seen, text_only).setOnes();
+    of_one.col(5) = of_u.col(6) = of_z.col(4);
+    of_u(seen + text_only, 7) = 1;
+  }
+};
+
+// u
+Eigen::VectorXf closeness_to(const ConstScoreBlock& photographed, Scale scale) {
+  return log_sum_exp(photographed, 2 / scale.spread).array() -
+         static_cast<float>(2 * scale.mean / scale.spread + std::log(photographed.cols()));
 }
 
-// ln(1 / (1 + exp(-x))) without overflow
-double log_sigmoid(double x) { return std::min(x, 0.0) - std::log1p(std::exp(-std::abs(x))); }
+std::vector<Index> photographed_in(const Survey& survey) {
+  return indices_where(survey.shots.size(), survey.shots);
+}
 
-// Someone who writes a class expects to meet it, so written classes get more than their share.
-double prior_odds_of_written(Index seen, Index written) {
-  const double share = static_cast<double>(written) / seen;
-  return std::min(6 * share, std::max(2.0, share));
+// Empty if the scores do not vary.
+std::optional<Scale> scale_of(const std::vector<Survey>& surveys, bool of_text_only) {
+  Eigen::Array3d sums = Eigen::Array3d::Zero();
+  for (const Survey& survey : surveys) {
+    const Matrix own =
+        survey.scores(Eigen::all, of_text_only ? survey.text_only : photographed_in(survey))
+            .cast<double>();
+    sums += Eigen::Array3d(own.size(), own.sum(), own.squaredNorm());
+  }
+  const double mean = sums(1) / sums(0);
+  const double spread = std::sqrt(sums(2) / sums(0) - mean * mean);
+  return spread > 1e-5 * std::abs(mean) ? std::optional(Scale{mean, spread}) : std::nullopt;
+}
+
+struct Derivatives {
+  double loss = 0;
+  Weights gradient = Weights::Zero();
+  Square hessian = Square::Zero();
+};
+
+// A survey as a softmax regression, in which every second text-only class passes for unlisted.
+// Each class weighs alike, so that the logits hold no prior.
+class Regression {
+ public:
+  Regression(const Survey& survey, Index half, const Calibration& scales) {
+    Vector rows = Vector::Zero(survey.shots.size());
+    for (const std::int32_t c : survey.labels) ++rows(c);
+    // A class with no held-out photo would only ever be the wrong answer.
+    const std::vector<Index> seen =
+        indices_where(rows.size(), [&](Index c) { return rows(c) * survey.shots(c) > 0; });
+    std::vector<Index> written;
+    for (Index i = half; i < std::ssize(survey.text_only); i += 2) {
+      if (rows(survey.text_only[i]) > 0) written.push_back(survey.text_only[i]);
+    }
+    const Index listed = std::ssize(seen) + std::ssize(written);
+    design_.emplace(survey.shots(seen), std::ssize(written));
+
+    const auto standardized = [&](const std::vector<Index>& classes, Scale scale) -> Scores {
+      return (survey.scores(Eigen::all, classes).array() - scale.mean) / scale.spread;
+    };
+    z_.resize(survey.scores.rows(), listed + 1);
+    z_ << standardized(seen, scales.photographed), standardized(written, scales.text_only),
+        Scores::Zero(z_.rows(), 1);
+    u_ = closeness_to(Scores(survey.scores(Eigen::all, photographed_in(survey))), scales.photographed);
+    log_unlisted_ = std::log(std::max<double>((rows.array() > 0).count() - listed, 1e-30));
+
+    std::vector<Index> column_of(rows.size(), listed);
+    for (Index column = 0; const auto* side : {&seen, &std::as_const(written)}) {
+      for (const Index c : *side) column_of[c] = column++;
+    }
+    for (const std::int32_t c : survey.labels) truth_.push_back(column_of[c]);
+    // More photos of one class say less than more classes would.
+    row_weights_ = rows(survey.labels).array().pow(-knob("K_ROWS", 0.5));
+  }
+
+  Derivatives at(const Weights& weights) const {
+    const auto& [of_z, of_u, of_one] = *design_;
+    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() + u_ * (of_u * weights).cast<float>().transpose();
+    p.rowwise() += (of_one * weights).cast<float>().transpose();
+    p.rightCols(1).array() += log_unlisted_;
+    normalize_logits(p);
+
+    Derivatives result;
+    Terms observed = of_one(truth_, Eigen::all);
+    for (Index i = 0; i < p.rows(); ++i) {
+      result.loss -= row_weights_(i) * p(i, truth_[i]);
+      observed.row(i) += z_(i, truth_[i]) * of_z.row(truth_[i]) + u_(i) * of_u.row(truth_[i]);
+    }
+    exponentiate(p);
+
+    // The Hessian is the covariance of the terms under p.
+    const Scores pz = p.cwiseProduct(z_);
+    const Terms expected = (pz * of_z.cast<float>() + u_.asDiagonal() * (p * of_u.cast<float>()) +
+                            p * of_one.cast<float>()).cast<double>();
+    const Eigen::VectorXf w = row_weights_.cast<float>();
+    const Eigen::VectorXf wu = w.cwiseProduct(u_);
+    const auto moment = [](const Terms& left, const Terms& right, const Eigen::VectorXf& totals) -> Square {
+      return left.transpose() * totals.cast<double>().asDiagonal() * right;
+    };
+    const Square mixed = moment(of_z, of_u, pz.transpose() * wu) + moment(of_z, of_one, pz.transpose() * w) +
+                         moment(of_u, of_one, p.transpose() * wu);
+    result.hessian = moment(of_z, of_z, pz.cwiseProduct(z_).transpose() * w) +
+                     moment(of_u, of_u, p.transpose() * wu.cwiseProduct(u_)) +
+                     moment(of_one, of_one, p.transpose() * w) + mixed + mixed.transpose() -
+                     moment(expected, expected, w);
+    result.gradient = (expected - observed).transpose() * row_weights_;
+    return result;
+  }
+
+ private:
+  std::optional<Design> design_;
+  Scores z_;
+  Eigen::VectorXf u_;
+  float log_unlisted_;  // of the number of classes that its last column stands for
+  std::vector<Index> truth_;
+  Vector row_weights_;
+};
+
+// Newton's method, halving a step that does not descend.
+Weights fit_weights(const std::vector<Regression>& regressions) {
+  const Weights modest{knob("K_W0", 2), 0, knob("K_W2", -2), 0, knob("K_W4", 1), knob("K_W5", -0.5), knob("K_W6", 0), knob("K_W6", 0)};
+  const double kPull = knob("K_PULL", 4);
+  const auto derivatives = [&](const Weights& weights) {
+    std::vector<Derivatives> parts(regressions.size());
+    parallel_for(std::ssize(parts), [&](Index r) { parts[r] = regressions[r].at(weights); });
+    Derivatives total{kPull / 2 * (weights - modest).squaredNorm(), kPull * (weights - modest)};
+    total.hessian.diagonal().setConstant(kPull);
+    for (const Derivatives& part : parts) {
+      total.loss += part.loss / parts.size();
+      total.gradient += part.gradient / parts.size();
+      total.hessian += part.hessian / parts.size();
+    }
+    return total;
+  };
+
+  Weights weights = modest;
+  Derivatives here = derivatives(weights);
+  Weights step = here.hessian.ldlt().solve(here.gradient);
+  for (int round = 0; round < 50 && step.norm() > 1e-3; ++round) {
+    const Derivatives there = derivatives(weights - step);
+    if (there.loss < here.loss) {
+      weights -= step;
+      here = there;
+      step = here.hessian.ldlt().solve(here.gradient);
+    } else {
+      step /= 2;
+    }
+  }
+
+  // Scores that showed no skill must still rank the classes as the method does.
+  constexpr double kLeastSlope = 0.05;
+  weights(0) = std::max(weights(0), kLeastSlope);
+  weights(1) = std::max(weights(1), kLeastSlope - weights(0));
+  weights(4) = std::max(weights(4), kLeastSlope);
+  return weights;
 }
 
 }  // namespace
 
-double mean_log_loss(const std::vector<LabelledScores>& groups, double temperature) {
-  double total = 0;
-  Index count = 0;
-  for (const auto& [scores, labels] : groups) {
-    total += log_sum_exp(scores, temperature).cast<double>().sum();
-    for (Index i = 0; i < scores.rows(); ++i) total -= temperature * scores(i, labels[i]);
-    count += scores.rows();
-  }
-  return total / count;
-}
-
-double fit_temperature(const std::vector<LabelledScores>& groups) {
-  const auto slope_of_loss = [&](double temperature) {
-    double slope = 0;
-    for (const auto& [scores, labels] : groups) {
-      const Scores probabilities = softmax(static_cast<float>(temperature) * scores);
-      for (Index i = 0; i < scores.rows(); ++i)
-        slope += probabilities.row(i).dot(scores.row(i)) - scores(i, labels[i]);
-    }
-    return slope;
+Calibration Calibration::fit(const std::vector<Survey>& surveys,
+                             const std::function<Survey()>& unlabelled) {
+  const auto scale = [&](bool of_text_only) {
+    const auto rehearsed = scale_of(surveys, of_text_only);
+    return rehearsed ? *rehearsed : scale_of({unlabelled()}, of_text_only).value_or(Scale());
   };
-  return root_by_bisection(slope_of_loss, 0.1, 100);
-}
-
-Matrix Gate::evidence(const ConstScoreBlock& seen_logits, const ConstScoreBlock& written_logits) {
-  return evidence_from_totals(log_sum_exp(seen_logits), seen_logits.cols(),
-                              log_sum_exp(written_logits), written_logits.cols());
-}
-
-// Newton's method, with a unit ridge for when the two outcomes are separable.
-Gate Gate::fit(const Matrix& evidence, const Vector& is_written) {
-  const double share = is_written.mean();
-  const Eigen::ArrayXd weight =
-      is_written.array() / (2 * share) + (1 - is_written.array()) / (2 * (1 - share));
-  Eigen::Vector3d weights = Eigen::Vector3d::Zero();
-  for (int round = 0; round < 15; ++round) {
-    const Eigen::ArrayXd p = 1 / (1 + (-evidence * weights).array().exp());
-    const Eigen::Vector3d gradient =
-        evidence.transpose() * (weight * (p - is_written.array())).matrix() + weights;
-    const Eigen::Matrix3d hessian =
-        evidence.transpose() * (weight * p * (1 - p)).matrix().asDiagonal() * evidence +
-        Eigen::Matrix3d::Identity();
-    weights -= hessian.llt().solve(gradient);
+  Calibration calibration{scale(false), scale(true)};
+  std::vector<Regression> regressions;
+  for (const Survey& survey : surveys) {
+    for (const Index half : {0, 1}) regressions.emplace_back(survey, half, calibration);
   }
-  return {weights};
+  calibration.weights = fit_weights(regressions);
+  return calibration;
 }
 
-void Gate::apply(Scores& logits, Index seen) const {
-  const Index written = logits.cols() - seen;
-  const Eigen::VectorXf seen_totals = normalize_logits(logits.leftCols(seen));
-  const Eigen::VectorXf written_totals = normalize_logits(logits.rightCols(written));
-  const Vector log_odds =
-      (evidence_from_totals(seen_totals, seen, written_totals, written) * weights).array() +
-      std::log(prior_odds_of_written(seen, written));
-  for (Index i = 0; i < logits.rows(); ++i) {
-    const double of_written = log_sigmoid(log_odds(i));
-    logits.row(i).head(seen).array() += static_cast<float>(of_written - log_odds(i));
-    logits.row(i).tail(written).array() += static_cast<float>(of_written);
+Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) const {
+  const Index seen = shots.size();
+  const Design design(shots, scores.cols() - seen);
+  Eigen::ArrayXd slopes = (design.of_z * weights).head(scores.cols());
+  Eigen::ArrayXd biases = (design.of_one * weights).head(scores.cols());
+  for (Index c = 0; c < scores.cols(); ++c) {
+    const Scale scale = c < seen ? photographed : text_only;
+    slopes(c) /= scale.spread;
+    biases(c) -= slopes(c) * scale.mean;
   }
+
+  const Eigen::VectorXf u = closeness_to(scores.leftCols(seen), photographed);
+  const Eigen::RowVectorXf factors = slopes.cast<float>();
+  const Eigen::RowVectorXf offsets = biases.cast<float>();
+  for_each_row(scores, [&](Index i) {
+    scores.row(i) = scores.row(i).cwiseProduct(factors) + offsets;
+    scores.row(i).tail(scores.cols() - seen).array() += static_cast<float>(weights(6)) * u(i);
+  });
+  return static_cast<float>(weights(7)) * u;
 }
 
 }  // namespace wac

@@ -1,34 +1,35 @@
-// Turns the scores of seen and of written classes into one distribution.
-//
-// Written classifiers score lower than trained ones even on their own images, and by an amount
-// that no single offset fixes. So each side gets its own softmax, and a gate divides the
-// probability between the two sides.
+// Turns any method's raw scores into evidence: for each class, the log of how much likelier a photo
+// is under it than under a related class that is not listed.
 #pragma once
 
-#include "host/calibration/softmax.h"
+#include "host/calibration/survey.h"
 
 namespace wac {
 
-struct LabelledScores {
-  Scores scores;
-  Labels labels;
-};
+// With z a standardized score, n the class's shots, and u = ln mean(exp(2 z)) over the photographed
+// classes, the evidence is
+//   for a photographed class   (w0 + w1 / sqrt(n)) z + w2 + w3 / sqrt(n)
+//   for a text-only class      w4 z + w5 + w6 u
+//   for an unlisted class      w7 u
+// A photo that is like some photographed class scores high for its relatives too, hence the u.
+struct Calibration {
+  using Weights = Eigen::Matrix<double, 8, 1>;
 
-// The factor on the scores under which softmax gives the labels their highest likelihood.
-double fit_temperature(const std::vector<LabelledScores>& groups);
-double mean_log_loss(const std::vector<LabelledScores>& groups, double temperature);
+  struct Scale {
+    double mean = 0;
+    double spread = 1;
+  };
+  Scale photographed;
+  Scale text_only;
+  Weights weights;
 
-// Logistic regression from the two sides' evidence to whether an image is of a written class.
-struct Gate {
-  Eigen::Vector3d weights{-0.6, 0.85, 2};  // typical, for where nothing can be validated
+  // By maximum likelihood, drawn towards modest weights where the surveys have few classes. Where
+  // they lack a side altogether, `unlabelled` gives its scale.
+  static Calibration fit(const std::vector<Survey>& surveys,
+                         const std::function<Survey()>& unlabelled);
 
-  // A row per image: ln mean(exp(logit)) of the seen side, of the written side, and 1.
-  static Matrix evidence(const ConstScoreBlock& seen_logits, const ConstScoreBlock& written_logits);
-  // Both outcomes weigh the same in total.
-  static Gate fit(const Matrix& evidence, const Vector& is_written);
-
-  // Replaces logits, the `seen` classes' first, by log-probabilities.
-  void apply(Scores& logits, Index seen) const;
+  // In place; the photographed classes come first. Returns the evidence for an unlisted class.
+  Eigen::VectorXf to_evidence(Scores& scores, const Vector& shots) const;
 };
 
 }  // namespace wac

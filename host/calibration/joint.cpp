@@ -44,17 +44,15 @@ float confidence_scale(const Scores& before, const Scores& after, const Eigen::V
 }  // namespace
 
 void refine_jointly(Backend& backend, Scores images, const Scores& directions,
-                    ScoreBlock log_probabilities) {
+                    const ByOrigin& origins, ScoreBlock written) {
   const Index count = images.rows();
-  if (count <= kLargestUnrefinedBatch || directions.rows() < 2) return;
-  Scores written = log_probabilities;
-  const Eigen::VectorXf log_shares = normalize_logits(written);
-  const Eigen::VectorXf shares = log_shares.array().exp();
+  const Eigen::VectorXf shares = origins.col(kTextOnly).exp();
+  const Eigen::VectorXf is_related = 1 - origins.col(kUnrelated).exp();
 
   // What the whole batch has in common tells no class from another. Only half of it is removed,
   // because a large class makes up much of the mean.
   for (auto image : images.rowwise()) image.normalize();
-  images.rowwise() -= (images.colwise().mean() * (0.5F * count / (count + 50))).eval();
+  images.rowwise() -= (is_related.transpose() * images * (0.5F / (is_related.sum() + 50))).eval();
   const Eigen::VectorXf squared_lengths = images.rowwise().squaredNorm();
 
   const auto device_images = to_device<float>(backend, images, "whitened images");
@@ -75,7 +73,7 @@ void refine_jointly(Backend& backend, Scores images, const Scores& directions,
   }
   logits *= confidence_scale(written, logits, shares);
   normalize_logits(logits);
-  log_probabilities = logits.colwise() + log_shares;
+  written = logits;
 }
 
 }  // namespace wac

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/calibration/softmax.h"
+#include "host/calibration/priors.h"
 #include "kernels/backend.h"
 
 namespace wac {
@@ -11,9 +11,9 @@ constexpr Index kLargestUnrefinedBatch = 20;
 // Refines the written classes together on the unlabelled images: soft k-means on the sphere,
 // anchored at the written classifiers. Nothing is assumed about the classes' sizes.
 //
-// `images` and `directions` are rows in one whitened space. `log_probabilities` has a column per
-// written class, and each row keeps its total, the image's probability of being of any of them.
+// `images` and `directions` are rows in one whitened space. `written` holds log-probabilities among
+// the written classes. An image counts as far as `origins` make it likely to be of one of them.
 void refine_jointly(Backend& backend, Scores images, const Scores& directions,
-                    ScoreBlock log_probabilities);
+                    const ByOrigin& origins, ScoreBlock written);
 
 }  // namespace wac

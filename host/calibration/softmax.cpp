@@ -26,14 +26,6 @@ WAC_VECTORIZED void exponentiate_row(float* row, Index count) {
   for (Index i = 0; i < count; ++i) row[i] = exponential(greater(row[i], kLeastExponent));
 }
 
-template <class Task>
-void for_each_row(const ConstScoreBlock& block, Task task) {
-  parallel_ranges(block.rows(), (1 << 15) / std::max<Index>(block.cols(), 1),
-                  [&](Index first, Index count) {
-                    for (Index r = first; r < first + count; ++r) task(r);
-                  });
-}
-
 }  // namespace
 
 Eigen::VectorXf log_sum_exp(const ConstScoreBlock& scores, float scale) {
@@ -55,6 +47,27 @@ Eigen::VectorXf normalize_logits(ScoreBlock logits) {
 
 void exponentiate(ScoreBlock values) {
   for_each_row(values, [&](Index r) { exponentiate_row(values.row(r).data(), values.cols()); });
+}
+
+double least_log_loss(const std::vector<LabelledScores>& groups) {
+  const auto slope_of_loss = [&](double factor) {
+    double slope = 0;
+    for (const auto& [scores, labels] : groups) {
+      const Scores probabilities = softmax(static_cast<float>(factor) * scores);
+      for (Index i = 0; i < scores.rows(); ++i)
+        slope += probabilities.row(i).dot(scores.row(i)) - scores(i, labels[i]);
+    }
+    return slope;
+  };
+  const double factor = root_by_bisection(slope_of_loss, 0.1, 100);
+  double total = 0;
+  Index count = 0;
+  for (const auto& [scores, labels] : groups) {
+    total += log_sum_exp(scores, factor).cast<double>().sum();
+    for (Index i = 0; i < scores.rows(); ++i) total -= factor * scores(i, labels[i]);
+    count += scores.rows();
+  }
+  return total / std::max<Index>(count, 1);
 }
 
 Scores softmax(Scores logits) {

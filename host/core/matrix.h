@@ -33,6 +33,13 @@ View<const Real> view_of(const MatrixOf<Real>& matrix) {
   return {matrix.data(), matrix.rows(), matrix.cols(), matrix.cols()};
 }
 
+// Of a matrix or a vector of any kind.
+template <class Values>
+std::size_t hash_of_values(const Values& values) {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(*values.data())});
+}
+
 template <class T>
 auto as_eigen(View<T> host) {
   using Plain = MatrixOf<std::remove_const_t<T>>;

@@ -1,29 +1,14 @@
 #include "host/descriptions/class_encoder.h"
 
-#include <algorithm>
-
-#include "host/core/error.h"
+#include "host/core/indices.h"
 #include "host/core/parallel.h"
-#include "host/descriptions/class_texts.h"
 #include "host/descriptions/clsi.h"
+#include "host/io/names.h"
 
 namespace wac {
 namespace {
 
-using Kind = Descriptions::Kind;
-
-enum class Own { kCounts, kLeftOut };  // a seen class's own share in what it is compared with
-
-TermWeight term_weight(const Settings& settings) {
-  const std::string_view name = settings.text("term_weight");
-  if (name == "count") return TermWeight::kCount;
-  if (name == "binary") return TermWeight::kBinary;
-  return name == "early" ? TermWeight::kEarly : TermWeight::kSublinear;
-}
-
-ClassTexts read_class_texts(const Descriptions& classes, const Settings& settings) {
-  return {classes, Stemming::kEnglish, term_weight(settings) == TermWeight::kEarly};
-}
+using Form = DescriptionKind::Form;
 
 Vector squared_row_lengths(const SparseRows& rows) {
   return rows.cwiseAbs2() * Vector::Ones(rows.cols());
@@ -41,73 +26,55 @@ Matrix inner_products(const SparseRows& a, const SparseRows& b) {
   return products;
 }
 
-// The mean over a text's words of ln(1 + the number of seen texts that have the word).
-Vector text_familiarity(const ClassEncoder& encoder, const ClassTexts& texts, Own own) {
-  const std::vector<std::string>& known = encoder.vocabulary.terms;
-  std::vector<double> commonness;
-  for (const std::string& term : texts.corpus.terms) {
-    const auto found = std::ranges::lower_bound(known, term);
-    const bool is_known = found != known.end() && *found == term;
-    // idf = 1 + ln((1 + documents) / (1 + count))
-    const double count = is_known
-                             ? (1 + encoder.documents) *
-                                       std::exp(1 - encoder.vocabulary.idf(found - known.begin())) -
-                                   1
-                             : 0;
-    commonness.push_back(std::log1p(std::max(0.0, count - (own == Own::kLeftOut ? 1 : 0))));
-  }
-  Vector familiarity(std::ssize(texts.documents));
-  for (const Index d : texts.documents) {
-    double total = 0;
-    double weight = 0;
-    Index position = 0;
-    for (const std::int32_t term : texts.corpus.documents[d]) {
-      total += early_mention(position) * commonness[term];
-      weight += early_mention(position++);
-    }
-    familiarity(d) = total / weight;
-  }
-  return texts.mean_by_class * familiarity;
+std::vector<Index> described_by(const DescriptionKind& kind, const DescriptionBatch& batch) {
+  return indices_where(batch.classes.size(), [&](Index c) {
+    return kind.describes(batch.classes.descriptions[c], batch.options);
+  });
 }
 
-EncodedClasses encode_texts(const ClassEncoder& encoder, const ClassTexts& texts,
-                            const Settings& settings, Own own) {
-  const SparseRows weights =
-      weigh_terms(texts.corpus, texts.documents, encoder.vocabulary, term_weight(settings));
-  EncodedClasses encoded{{texts.mean_by_class * weights, texts.mean_by_class * texts.colours},
-                         text_familiarity(encoder, texts, own)};
-  // The mean of several texts is shorter than one text.
-  const Vector lengths = squared_row_lengths(encoded.vectors.values).cwiseSqrt();
-  for (Index c = 0; c < lengths.size(); ++c) {
-    if (lengths(c) > 0) encoded.vectors.values.row(c) /= lengths(c);
-    encoded.vectors.colours.row(c).normalize();
-  }
-  return encoded;
+Vector indicator(Index size, const std::vector<Index>& places) {
+  Vector values = Vector::Zero(size);
+  values(places).setOnes();
+  return values;
 }
 
-ClassVectors encode_numbers(const ClassEncoder& encoder, Matrix values) {
-  if (encoder.standardizer.size() > 0) {
-    for (auto row : values.rowwise()) {
-      row = (row - encoder.standardizer.row(0))
-                .cwiseProduct(encoder.standardizer.row(1))
-                .normalized();
-    }
+void add_view(ClassViews& views, const FittedKind& fitted, const SparseRows& vectors,
+              Vector is_described) {
+  ClassViews::ByKind& view = views.kinds.emplace_back(ClassViews::ByKind{
+      fitted.kind, fitted.learnt.contains("standardizer"), {}, {}, std::move(is_described)});
+  if (fitted.kind->form == Form::kGramRow) {
+    view.products = vectors;
+    // A new class's kernel with itself is not given, so it is taken to be typical.
+    view.squared_lengths.setConstant(vectors.rows(), Matrix(fitted.seen).diagonal().mean());
+    return;
   }
-  return {values.sparseView(), Matrix(values.rows(), 0)};
+  view.products = inner_products(vectors, fitted.seen);
+  view.squared_lengths = squared_row_lengths(vectors);
+  Matrix coordinates(vectors.rows(), 0);
+  if (fitted.kind->form == Form::kDense) coordinates = vectors;
+  if (fitted.learnt.contains("reduction")) {
+    const Matrix& reduction = fitted.learnt.get("reduction", Learnt::kAny, fitted.seen.rows());
+    coordinates = view.products * reduction.transpose();
+    view.products = coordinates * (reduction * inner_products(fitted.seen, fitted.seen));
+    view.squared_lengths = coordinates.rowwise().squaredNorm();
+  }
+  views.coordinates.conservativeResize(Eigen::NoChange,
+                                       views.coordinates.cols() + coordinates.cols());
+  views.coordinates.rightCols(coordinates.cols()) = coordinates;
 }
 
-// The cosine to the nearest seen class, or the largest entry of a precomputed kernel.
-Vector nearest_seen(const ClassEncoder& encoder, const ClassVectors& vectors, Own own) {
-  ClassViews views = encoder.views(vectors);
-  if (encoder.kind == Kind::kFeatures) {
-    const auto inverse_lengths = [](const SparseRows& rows) -> Vector {
-      return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
-    };
-    views.products = inverse_lengths(vectors.values).asDiagonal() * views.products *
-                     inverse_lengths(encoder.seen.values).asDiagonal();
-  }
-  if (own == Own::kLeftOut) views.products.diagonal().setConstant(-HUGE_VAL);
-  return views.products.rowwise().maxCoeff();
+Vector familiarity_of(const FittedKind& fitted, const SparseRows& vectors, DescriptionBatch& batch,
+                      Own own) {
+  if (fitted.kind->familiarity != nullptr)
+    return fitted.kind->familiarity(fitted.learnt, batch, own);
+  const auto unit = [](const SparseRows& rows) -> SparseRows {
+    return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal() * rows;
+  };
+  Matrix cosines = fitted.kind->form == Form::kGramRow
+                       ? Matrix(vectors)
+                       : inner_products(unit(vectors), unit(fitted.seen));
+  if (own == Own::kLeftOut) cosines.diagonal().setConstant(-HUGE_VAL);
+  return cosines.rowwise().maxCoeff();
 }
 
 // Well below the median, and below nearly every seen class.
@@ -118,99 +85,93 @@ double threshold_below(Vector familiarity, double share_of_median) {
                   familiarity(familiarity.size() / 50));
 }
 
-// Dividing by the spread's root, not the spread, keeps rare attributes from dominating.
-Matrix fit_standardizer(const Matrix& values) {
-  Matrix standardizer(2, values.cols());
-  standardizer.row(0) = values.colwise().mean();
-  const Eigen::ArrayXd spread = (values.rowwise() - standardizer.row(0)).colwise().norm();
-  const Eigen::ArrayXd size = values.colwise().norm();
-  standardizer.row(1) = (spread > 1e-12 * size).select(spread.rsqrt(), 0);
-  return standardizer;
-}
-
-const char* describe_kind(Kind kind) {
-  return kind == Kind::kTexts      ? "texts"
-         : kind == Kind::kFeatures ? "class features"
-                                   : "a class Gram matrix";
+const FittedKind* find_fitted(const std::vector<FittedKind>& kinds, const DescriptionKind& kind) {
+  const auto found = std::ranges::find(kinds, &kind, &FittedKind::kind);
+  return found == kinds.end() ? nullptr : &*found;
 }
 
 }  // namespace
 
 ClassViews ClassViews::select(const std::vector<Index>& classes,
                               const std::vector<Index>& seen) const {
-  return {products(classes, seen), squared_lengths(classes),
-          colour_products.size() > 0 ? Matrix(colour_products(classes, seen)) : Matrix(),
-          coordinates(classes, Eigen::all)};
+  ClassViews part{{}, coordinates(classes, Eigen::all)};
+  for (const ByKind& view : kinds) {
+    part.kinds.push_back({view.kind, view.is_standardized, view.products(classes, seen),
+                          view.squared_lengths(classes), view.is_described(classes)});
+  }
+  return part;
 }
 
-ClassEncoder ClassEncoder::fit(const Descriptions& seen, const Settings& settings) {
-  ClassEncoder encoder{seen.kind};
-  if (seen.kind != Kind::kTexts) {
-    if (seen.kind == Kind::kFeatures && settings.flag("standardize")) {
-      encoder.standardizer = fit_standardizer(seen.values);
+std::size_t ClassViews::digest() const {
+  std::size_t digest = size();
+  for (const ByKind& view : kinds)
+    digest = 31 * (31 * digest + hash_of_values(view.products)) + hash_of_values(view.squared_lengths);
+  return digest;
+}
+
+ClassEncoder ClassEncoder::fit(const DescribedClasses& seen, const DescriptionOptions& options) {
+  ClassEncoder encoder;
+  DescriptionBatch batch(seen, options);
+  for (const DescriptionKind& kind : all_description_kinds()) {
+    const std::vector<Index> described = described_by(kind, batch);
+    if (described.size() < 2) continue;
+    FittedKind& fitted = encoder.kinds.emplace_back(
+        FittedKind{&kind, kind.fit == nullptr ? Learnt() : kind.fit(batch)});
+    fitted.seen = kind.encode(fitted.learnt, batch);
+    fitted.learnt["is_described"] = indicator(seen.size(), described);
+    if (kind.form == Form::kAside) continue;
+    const Vector familiarity = familiarity_of(fitted, fitted.seen, batch, Own::kLeftOut);
+    fitted.learnt.set("least_familiarity",
+                      threshold_below(familiarity(described), kind.familiar_share));
+    if (kind.form == Form::kSparse && options.clsi > 0) {
+      fitted.learnt["reduction"] = clsi_basis(inner_products(fitted.seen, fitted.seen),
+                                              options.clsi, std::lround(std::sqrt(options.clsi)));
     }
-    encoder.seen = encode_numbers(encoder, seen.values);
-    encoder.least_familiarity =
-        threshold_below(nearest_seen(encoder, encoder.seen, Own::kLeftOut), 0.5);
-    return encoder;
-  }
-  const ClassTexts texts = read_class_texts(seen, settings);
-  encoder.vocabulary = fit_vocabulary(texts.corpus, texts.documents);
-  encoder.documents = std::ssize(texts.documents);
-  for (const std::string& term : encoder.vocabulary.terms) {
-    const auto& terms = texts.corpus.terms;
-    encoder.spellings.push_back(
-        texts.corpus.spellings[std::ranges::lower_bound(terms, term) - terms.begin()]);
-  }
-  EncodedClasses encoded = encode_texts(encoder, texts, settings, Own::kLeftOut);
-  encoder.seen = std::move(encoded.vectors);
-  encoder.least_familiarity = threshold_below(encoded.familiarity, 0.78);
-  if (const Index dimensions = settings.count("clsi"); dimensions > 0) {
-    const Index clusters = std::lround(std::sqrt(dimensions));
-    encoder.reduction =
-        clsi_basis(inner_products(encoder.seen.values, encoder.seen.values), dimensions, clusters);
   }
   return encoder;
 }
 
-EncodedClasses ClassEncoder::encode(const Descriptions& classes, const Settings& settings) const {
-  if (classes.kind != kind) {
-    throw InputError("{} holds {}, but the model was trained on {}", classes.source,
-                     describe_kind(classes.kind), describe_kind(kind));
+void ClassEncoder::prepare(DescribedClasses& classes, const DescriptionOptions& options,
+                           Monitor& monitor) const {
+  for (const DescriptionKind& kind : all_description_kinds()) {
+    const FittedKind* fitted = find_fitted(kinds, kind);
+    if (kind.prepare != nullptr)
+      kind.prepare(classes, options, fitted == nullptr ? nullptr : &fitted->learnt, monitor);
   }
-  if (kind == Kind::kTexts)
-    return encode_texts(*this, read_class_texts(classes, settings), settings, Own::kCounts);
-  if (classes.values.cols() != seen.values.cols()) {
-    throw InputError("{} has {} numbers per class, but the model needs {}", classes.source,
-                     classes.values.cols(), seen.values.cols());
-  }
-  const ClassVectors vectors = encode_numbers(*this, classes.values);
-  return {vectors, nearest_seen(*this, vectors, Own::kCounts)};
 }
 
-ClassViews ClassEncoder::views(const ClassVectors& vectors) const {
-  const Index count = vectors.values.rows();
-  if (kind == Kind::kGram) {
-    // A new class's kernel with itself is not given, so it is taken to be typical.
-    return {Matrix(vectors.values),
-            Vector::Constant(count, Matrix(seen.values).diagonal().mean()),
-            {},
-            Matrix(count, 0)};
+EncodedClasses ClassEncoder::encode(const DescribedClasses& classes,
+                                    const DescriptionOptions& options) const {
+  EncodedClasses encoded{.views = {{}, Matrix(classes.size(), 0)},
+                         .is_unfamiliar = std::vector(classes.size(), true)};
+  DescriptionBatch batch(classes, options);
+  for (const DescriptionKind& kind : all_description_kinds()) {
+    const std::vector<Index> described = described_by(kind, batch);
+    const FittedKind* fitted = find_fitted(kinds, kind);
+    if (fitted == nullptr && described.empty()) continue;
+    if (fitted == nullptr) {
+      throw InputError(
+          "{} describes {} by {}, but the model has learnt from no two photographed classes that "
+          "are described so",
+          classes.source, quoted_list(pick(classes.names, described)), kind.name);
+    }
+    const SparseRows& vectors = encoded.vectors.emplace_back(kind.encode(fitted->learnt, batch));
+    if (vectors.cols() != fitted->seen.cols())
+      throw InputError("the model is damaged: its {} have the wrong shape", kind.name);
+    add_view(encoded.views, *fitted, vectors, indicator(classes.size(), described));
+    if (kind.form == Form::kAside) continue;
+    const Vector familiarity = familiarity_of(*fitted, vectors, batch, Own::kCounts);
+    const double least = fitted->learnt.number("least_familiarity");
+    for (const Index c : described)
+      encoded.is_unfamiliar[c] = encoded.is_unfamiliar[c] && familiarity(c) < least;
   }
-  ClassViews views{inner_products(vectors.values, seen.values),
-                   squared_row_lengths(vectors.values),
-                   {},
-                   Matrix(count, 0)};
-  if (kind == Kind::kFeatures) {
-    views.coordinates = vectors.values;
-    return views;
-  }
-  views.colour_products = vectors.colours * seen.colours.transpose();
-  if (reduction.size() > 0) {
-    views.coordinates = views.products * reduction.transpose();
-    views.products = views.coordinates * (reduction * inner_products(seen.values, seen.values));
-    views.squared_lengths = views.coordinates.rowwise().squaredNorm();
-  }
+  return encoded;
+}
+
+ClassViews ClassEncoder::seen_views(Index seen_classes) const {
+  ClassViews views{{}, Matrix(seen_classes, 0)};
+  for (const FittedKind& fitted : kinds)
+    add_view(views, fitted, fitted.seen, fitted.learnt.get("is_described", seen_classes, 1));
   return views;
 }
 

@@ -1,51 +1,58 @@
 #pragma once
 
-#include "host/descriptions/tfidf.h"
-#include "host/io/descriptions.h"
-#include "host/settings/settings.h"
+#include "host/descriptions/kind.h"
 
 namespace wac {
 
 // Some classes as they compare with the seen ones: a row per class, a column per seen class.
 struct ClassViews {
-  Matrix products;  // inner products, or a precomputed kernel
-  Vector squared_lengths;
-  Matrix colour_products;  // texts only
-  Matrix coordinates;      // class features, or texts after CLSI: a column per dimension
+  struct ByKind {
+    const DescriptionKind* kind;
+    bool is_standardized;
+    Matrix products;  // inner products, or a precomputed kernel
+    Vector squared_lengths;
+    Vector is_described;  // 1 or 0
+  };
 
-  Index size() const { return products.rows(); }
+  std::vector<ByKind> kinds;
+  Matrix coordinates;  // attributes, and texts after CLSI: a column per dimension
+
+  Index size() const { return coordinates.rows(); }
+  bool is_described(Index c) const {
+    return std::ranges::any_of(kinds, [&](const ByKind& view) { return view.is_described(c) > 0; });
+  }
   // These classes as they compare with only those seen classes.
   ClassViews select(const std::vector<Index>& classes, const std::vector<Index>& seen) const;
+  std::size_t digest() const;
 };
 
-// Classes as vectors, a row each: tf-idf of their texts, their features, or their rows of a Gram
-// matrix.
-struct ClassVectors {
-  SparseRows values;
-  Matrix colours;  // texts only
+// One kind of description, fitted on the seen classes.
+struct FittedKind {
+  const DescriptionKind* kind;
+  Learnt learnt;    // the kind's own, with "is_described", "least_familiarity" and "reduction"
+  SparseRows seen;  // a row per seen class
 };
 
 struct EncodedClasses {
-  ClassVectors vectors;
-  // How much each has in common with the seen classes; see ClassEncoder::least_familiarity.
-  Vector familiarity;
+  std::vector<SparseRows> vectors;  // per fitted kind
+  ClassViews views;
+  // Less like the seen classes, in every kind, than nearly any of them is like the others.
+  std::vector<bool> is_unfamiliar;
 };
 
-// Turns descriptions into vectors. All of it is fitted on the seen classes alone.
+// Turns descriptions into vectors, in each kind that two or more seen classes have. All of it is
+// fitted on the seen classes alone.
 struct ClassEncoder {
-  Descriptions::Kind kind = Descriptions::Kind::kTexts;
-  Vocabulary vocabulary;
-  std::vector<std::string> spellings;  // of each term
-  Index documents = 0;                 // that the vocabulary was counted in
-  Matrix standardizer;                 // features: a row of means, then one of factors; or empty
-  Matrix reduction;                    // CLSI's dimensions as mixtures of seen classes; or empty
-  ClassVectors seen;
-  // Below this, a description is less like the seen classes than any of them is like the others.
-  double least_familiarity = 0;
+  std::vector<FittedKind> kinds;
 
-  static ClassEncoder fit(const Descriptions& seen, const Settings& settings);
-  EncodedClasses encode(const Descriptions& classes, const Settings& settings) const;
-  ClassViews views(const ClassVectors& vectors) const;
+  static ClassEncoder fit(const DescribedClasses& seen, const DescriptionOptions& options);
+
+  // Call it on descriptions before they are fitted or encoded.
+  void prepare(DescribedClasses& classes, const DescriptionOptions& options,
+               Monitor& monitor) const;
+  // A description of a kind that is not fitted is an InputError.
+  EncodedClasses encode(const DescribedClasses& classes, const DescriptionOptions& options) const;
+  ClassViews seen_views(Index seen_classes) const;
 };
 
 }  // namespace wac

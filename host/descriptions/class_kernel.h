@@ -4,42 +4,54 @@
 
 namespace wac {
 
-// The kernel g between descriptions, with its bandwidth and centring fitted on the seen classes.
-// A precomputed one is used exactly as given.
+struct ClassKernelOptions {
+  enum class Shape { kLinear, kCosine, kRbf, kExponential, kPrecomputed };
+
+  std::optional<Shape> shape;
+  double bandwidth = 1;
+  bool centring = true;
+  double ridge = 0;
+  std::map<std::string_view, double> weights = usual_weights();  // by the name of a kind
+
+  auto operator<=>(const ClassKernelOptions&) const = default;
+  void declare(Keys& keys);
+
+ private:
+  static std::map<std::string_view, double> usual_weights();
+};
+
+// The kernel g between descriptions: a weighted mean over their kinds, each with its bandwidth and
+// centring fitted on the seen classes. A precomputed one is used exactly as given. In a kind that
+// a class lacks, it is unlike every other class.
 class ClassKernel {
  public:
-  ClassKernel(const ClassViews& seen, const Settings& settings);
+  ClassKernel(const ClassViews& seen, const ClassKernelOptions& options);
 
   // G, with class_ridge on its diagonal.
   const Matrix& gram() const { return gram_; }
   // g(t), a row per class.
   Matrix to_seen(const ClassViews& classes) const;
-
-  // Kernel ridge regression: each class as a mixture of the seen ones, g(t)' (G + ridge)^-1.
-  // The ridge is relative to G's diagonal.
-  Matrix mixtures(const ClassViews& classes, double ridge) const;
-
-  // The settings that the kernel depends on.
-  static std::string fingerprint(const Settings& settings);
+  // Kernel ridge regression: rows (G + ridges)^-1. Rows of g(t) become mixtures of the seen
+  // classes. There is a ridge per seen class, relative to G's diagonal.
+  Matrix regress(const Matrix& rows, const Vector& ridges) const;
+  double scale() const { return std::max(gram_.diagonal().mean(), 1e-30); }
 
  private:
-  // Moves the origin to the seen classes' mean, and scales their mean squared length to 1.
-  struct Centring {
+  struct Term {
+    ClassKernelOptions::Shape shape;
+    double weight;
+    Vector seen_squared_lengths;
+    Vector seen_is_described;
+    double gamma = 1;
+    // Centring moves the origin to the seen classes' mean, and scales their mean squared length
+    // to 1.
     Vector means;
     double factor = 1;
 
-    static Centring fit(const Matrix& gram);
-    Matrix apply(Matrix values) const;
+    Matrix values(const ClassViews::ByKind& classes) const;
   };
 
-  Matrix uncentred(const ClassViews& classes) const;
-
-  std::string kind_;
-  Vector seen_squared_lengths_;
-  double gamma_ = 1;
-  double colour_weight_ = 0;
-  Centring centring_;
-  Centring colour_centring_;
+  std::vector<Term> terms_;
   Matrix gram_;
 };
 

@@ -2,7 +2,6 @@
 
 #include "host/core/error.h"
 #include "host/core/indices.h"
-#include "host/descriptions/word_vectors.h"
 
 namespace wac {
 namespace {
@@ -21,20 +20,18 @@ constexpr Index kColourCount = std::size(kColours);
 
 }  // namespace
 
-Index colour_count() { return kColourCount; }
-
-ClassTexts::ClassTexts(const Descriptions& descriptions, Stemming stemming, bool merge_colours) {
+ClassTexts::ClassTexts(const DescribedClasses& classes, Stemming stemming, bool merge_colours) {
   std::vector<std::string_view> texts;
   std::vector<Eigen::Triplet<double>> shares;
-  for (const auto& own : descriptions.texts) {
-    const int c = &own - descriptions.texts.data();
+  for (int c = 0; c < classes.size(); ++c) {
+    const std::vector<std::string>& own = classes.descriptions[c].texts;
     for (const std::string& text : own) {
       shares.emplace_back(c, texts.size(), 1.0 / own.size());
       texts.push_back(text);
     }
   }
   documents = index_range(0, std::ssize(texts));
-  mean_by_class.resize(std::ssize(descriptions.texts), std::ssize(texts));
+  mean_by_class.resize(classes.size(), std::ssize(texts));
   mean_by_class.setFromTriplets(shares.begin(), shares.end());
 
   // The colour words go through the tokenizer as texts of their own, to learn their terms.
@@ -51,7 +48,7 @@ ClassTexts::ClassTexts(const Descriptions& descriptions, Stemming stemming, bool
   for (const Index d : documents) {
     if (corpus.documents[d].empty()) {
       throw InputError("{}: the text of '{}' has no words other than stop words",
-                       descriptions.source, descriptions.names[shares[d].row()]);
+                       classes.source, classes.names[shares[d].row()]);
     }
     int mentions = 0;
     for (std::int32_t& term : corpus.documents[d]) {
@@ -62,20 +59,6 @@ ClassTexts::ClassTexts(const Descriptions& descriptions, Stemming stemming, bool
     }
     colours.row(d) = colours.row(d).cwiseSqrt().normalized();
   }
-}
-
-Descriptions embed_words(const Descriptions& texts, const std::string& word_vectors,
-                         Monitor& monitor) {
-  const ClassTexts words(texts, Stemming::kNone, false);
-  Descriptions embedded{Descriptions::Kind::kFeatures, texts.source, texts.names};
-  embedded.values = words.mean_by_class * sum_word_vectors(words.corpus, word_vectors, monitor);
-  for (Index c = 0; c < embedded.values.rows(); ++c) {
-    if (embedded.values.row(c).isZero(0)) {
-      throw InputError("{} has none of the words in the text of '{}'", word_vectors,
-                       texts.names[c]);
-    }
-  }
-  return embedded;
 }
 
 }  // namespace wac

@@ -3,7 +3,7 @@
 #include "host/core/monitor.h"
 #include "host/descriptions/corpus.h"
 #include "host/descriptions/tfidf.h"
-#include "host/io/descriptions.h"
+#include "host/descriptions/description.h"
 
 namespace wac {
 
@@ -18,13 +18,7 @@ struct ClassTexts {
 
   // With `merge_colours`, "greyish" and "grey" become the term of "gray", and so on.
   // A text with no words but stop words is an InputError.
-  ClassTexts(const Descriptions& descriptions, Stemming stemming, bool merge_colours);
+  ClassTexts(const DescribedClasses& classes, Stemming stemming, bool merge_colours);
 };
-
-Index colour_count();
-
-// Eq. 16: each text as the sum of its words' vectors, so that the kernel is their inner product.
-Descriptions embed_words(const Descriptions& texts, const std::string& word_vectors,
-                         Monitor& monitor);
 
 }  // namespace wac

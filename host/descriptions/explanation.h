@@ -17,9 +17,10 @@ struct Explanation {
   std::vector<Influence> words;
 };
 
-// `mixtures` has a row per class of `vectors`.
-std::vector<Explanation> explain(const ClassEncoder& encoder, const ClassVectors& vectors,
+// `mixtures` has a row per class of `classes`. `weights` are those of the kinds, by name.
+std::vector<Explanation> explain(const ClassEncoder& encoder, const EncodedClasses& classes,
+                                 const std::map<std::string_view, double>& weights,
                                  const Matrix& mixtures,
-                                 const std::vector<std::string>& class_names);
+                                 const std::vector<std::string>& seen_names);
 
 }  // namespace wac

@@ -5,10 +5,9 @@
 
 #include "host/core/error.h"
 #include "host/core/indices.h"
-#include "host/descriptions/class_texts.h"
 #include "host/images/sampling.h"
 #include "host/io/names.h"
-#include "host/model/score.h"
+#include "host/model/predict.h"
 
 namespace wac {
 namespace {
@@ -30,31 +29,38 @@ class RunMonitor final : public Monitor {
   std::string run_;
 };
 
-Measurement measure(const Context& context, const Model& model, const Dataset& dataset,
-                    const Split& split, bool joint) {
-  std::vector<Index> rows = split.unseen_test;
-  rows.insert(rows.end(), split.seen_test.begin(), split.seen_test.end());
-  const NameIndex columns(model.classes);
-  Labels labels;
-  for (const Index row : rows)
-    labels.push_back(
-        columns.require(dataset.classes.names[dataset.labels[row]], "the model has no class"));
+// All images of unseen classes come first.
+Measurement measure(Predictor& predictor, const Images& images, const Labels& labels, Question question) {
+  const Model& model = predictor.model();
+  const bool has_probabilities = model.calibration && !question.is_raw;
+  Tally tally(std::ranges::lower_bound(question.among, model.seen_count()) - question.among.begin(),
+              std::ssize(question.among), has_probabilities);
+  question.is_closed = true;
+  predictor.answer(images, question, [&](Answers& tile) { tally.add(tile.scores, &labels[tile.first]); });
+  return tally.finish();
+}
 
-  const std::vector<Index> all = classes_among(model, "all");
-  Tally tally(model.seen_count, std::ssize(all), model.is_calibrated());
-  score_images(context, model, dataset.images.select(rows), all, joint,
-               [&](Index first, Scores& scores) { tally.add(scores, &labels[first]); });
-  Measurement measurement = tally.finish();
-  if (!joint) return measurement;
+Measurement measure_inductively(Predictor& predictor, const Images& images, const Labels& labels) {
+  const std::vector<Index> all = classes_among(predictor.model(), "all");
+  Measurement measurement = measure(predictor, images, labels, {all, {Priors::Kind::kEqual}});
+  const Metrics raw = measure(predictor, images, labels, {.among = all, .is_raw = true}).metrics;
+  measurement.metrics.raw_auc = raw.auc;
+  measurement.metrics.raw_recall = raw.recall;
+  measurement.metrics.raw_harmonic_mean = raw.harmonic_mean;
+  return measurement;
+}
+
+Measurement measure_jointly(Predictor& predictor, const Images& images, Labels labels) {
+  const Model& model = predictor.model();
+  const Index seen = model.seen_count();
+  Measurement measurement =
+      measure(predictor, images, labels, {.among = classes_among(model, "all"), .is_joint = true});
 
   // Among the unseen classes alone, the batch that refines them is the unseen images alone.
-  labels.resize(split.unseen_test.size());
-  for (std::int32_t& label : labels) label -= model.seen_count;
-  Tally unseen(0, model.written_count(), false);
-  unseen.add(score_images(context, model, dataset.images.select(split.unseen_test),
-                          classes_among(model, "unseen"), true),
-             labels.data());
-  const Measurement alone = unseen.finish();
+  std::erase_if(labels, [&](std::int32_t label) { return label < seen; });
+  for (std::int32_t& label : labels) label -= seen;
+  const Measurement alone = measure(predictor, images.select(index_range(0, std::ssize(labels))), labels,
+                                    {.among = model.unseen(), .is_joint = true});
   measurement.metrics.mau = alone.metrics.mau;
   measurement.metrics.per_image = alone.metrics.per_image;
   for (std::size_t u = 0; u < alone.classes.size(); ++u) {
@@ -62,7 +68,7 @@ Measurement measure(const Context& context, const Model& model, const Dataset& d
     own.accuracy = alone.classes[u].accuracy;
     own.taken_for.clear();
     for (const auto& [column, count] : alone.classes[u].taken_for)
-      own.taken_for[model.seen_count + column] = count;
+      own.taken_for[seen + column] = count;
   }
   return measurement;
 }
@@ -103,23 +109,18 @@ Model train_on_split(const Context& context, const Dataset& dataset, const Split
   Dataset training{dataset.images.select(split.training),
                    images_of(classes, pick(dataset.labels, split.training)).labels,
                    dataset.classes.select(classes)};
-  if (training.classes.kind == Descriptions::Kind::kGram)
-    training.classes.values = training.classes.values(Eigen::all, classes).eval();
+  keep_gram_columns(training.classes, classes);
   return train(context, training, options);
 }
 
 Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& protocol,
                     const EvaluateOptions& options) {
-  const auto is_calibrated = [](const std::string& name) {
-    return method_named(name).validates_itself;
-  };
-  if (std::ranges::count_if(options.methods, is_calibrated) == 0 && options.joint)
+  const auto can_be_joint = [](const std::string& name) { return method_named(name).joint_space != nullptr; };
+  if (std::ranges::count_if(options.methods, can_be_joint) == 0 && options.joint)
     throw InputError("--joint needs the method auto");
-  if (const std::string path(options.training.settings.text("word_vectors"));
-      !path.empty() && dataset.classes.kind == Descriptions::Kind::kTexts) {
-    dataset.classes =
-        embed_words(dataset.classes, path, context.place.monitor);  // once, for all runs
-  }
+  // Once, for all runs.
+  ClassEncoder().prepare(dataset.classes, Options().with(options.training.settings).descriptions, context.monitor);
+
   Evaluation evaluation{fmt::format(
       "{}; {}", protocol.description,
       options.training.tune ? "tuned on the seen classes' training images alone" : "not tuned")};
@@ -132,26 +133,73 @@ Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& pro
       const std::string name = protocol.splits.size() == 1
                                    ? method
                                    : fmt::format("{}, fold {}", method, inductive.runs.size() + 1);
-      RunMonitor monitor(context.place.monitor, name);
-      const Context own{{context.place.backend, monitor},
-                        context.memory,
-                        context.seed,
-                        context.held_bytes + dataset.bytes()};
+      RunMonitor monitor(context.monitor, name);
+      Context own = context.alone(monitor);
+      own.run.held_bytes += dataset.bytes();
       const auto start = std::chrono::steady_clock::now();
       const Model model = train_on_split(own, dataset, split, training);
       const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-      const auto run = [&](bool joint) {
-        return Run{measure(own, model, dataset, split, joint), model.classes, model.tuning.chosen,
-                   model.transfers, seconds.count()};
+
+      std::vector<Index> rows = split.unseen_test;
+      rows.insert(rows.end(), split.seen_test.begin(), split.seen_test.end());
+      const NameIndex columns(model.names());
+      Labels labels;
+      for (const Index row : rows) labels.push_back(*columns.find(dataset.classes.names[dataset.labels[row]]));
+      const Images images = dataset.images.select(rows);
+      Predictor predictor(own, model);
+      const auto run = [&](Measurement measurement) {
+        return Run{std::move(measurement), model.names(), model.tuned, model.transfers, seconds.count()};
       };
-      inductive.runs.push_back(run(false));
-      if (options.joint && model.is_calibrated()) transductive.runs.push_back(run(true));
-      context.place.monitor.note(fmt::format("{}: trained in {:.1f} s {}", name, seconds.count(),
-                                             model.tuning.chosen.describe()));
+      inductive.runs.push_back(run(measure_inductively(predictor, images, labels)));
+      if (options.joint && can_be_joint(method))
+        transductive.runs.push_back(run(measure_jointly(predictor, images, labels)));
+      context.monitor.note(fmt::format("{}: trained in {:.1f} s {}", name, seconds.count(), model.tuned.describe()));
     }
     evaluation.results.push_back(std::move(inductive));
     if (!transductive.runs.empty()) evaluation.results.push_back(std::move(transductive));
   }
+  return evaluation;
+}
+
+Evaluation evaluate_model(const Context& context, const Model& model, const LabelledImages& photos, bool joint) {
+  photos.require_label_for_each();
+  const Images all = model.images.aligned(photos.images);
+  DescribedClasses classes{.source = "the model", .names = model.names()};
+  const std::vector<Index> found = classes.find_or_add(photos.labels, photos.label_source);
+  const std::vector<Index> owners = model.owners_of(all);
+  const auto rows_between = [&](Index first, Index last) {
+    return indices_where(all.rows(), [&](Index row) { return owners[row] < 0 && found[row] >= first && found[row] < last; });
+  };
+  std::vector<Index> rows = rows_between(model.seen_count(), model.size());
+  const bool has_unseen = !rows.empty();
+  std::ranges::copy(rows_between(0, model.seen_count()), std::back_inserter(rows));
+  const std::vector<Index> unlisted = rows_between(model.size(), classes.size());
+
+  if (const Index known = all.rows() - std::ssize(rows) - std::ssize(unlisted); known > 0)
+    context.monitor.warn(fmt::format("{} of the {} images are training photos, and are left out", known, all.rows()));
+  if (!unlisted.empty()) {
+    context.monitor.warn(fmt::format("the model lacks {}, so {} images count as unlisted",
+                                     quoted_list({classes.names.begin() + model.size(), classes.names.end()}),
+                                     unlisted.size()));
+  }
+  if (rows.empty()) throw InputError("{} has no new image of any class of the model", photos.label_source);
+
+  Labels labels;
+  for (const Index row : rows) labels.push_back(found[row]);
+  Predictor predictor(context, model);
+  Evaluation evaluation{fmt::format("a saved model on {} images of {}", rows.size() + unlisted.size(), photos.label_source)};
+  const auto add_result = [&](bool is_transductive, Measurement measurement) {
+    evaluation.results.push_back({std::string(model.method->name), is_transductive,
+                                  {{std::move(measurement), model.names(), model.tuned, model.transfers}}});
+  };
+  Measurement inductive = measure_inductively(predictor, all.select(rows), labels);
+  if (!unlisted.empty() && model.calibration) {
+    const std::vector<Index> best = best_classes(predictor, all.select(unlisted),
+                                                 {classes_among(model, "all"), {Priors::Kind::kEqual}}, 0.5);
+    inductive.metrics.unlisted = 1.0 * std::ranges::count(best, -1) / best.size();
+  }
+  add_result(false, std::move(inductive));
+  if (joint && has_unseen) add_result(true, measure_jointly(predictor, all.select(rows), labels));
   return evaluation;
 }
 

@@ -11,7 +11,7 @@ struct Run {
   Measurement measurement;
   std::vector<std::string> classes;  // of the measurement's columns
   Settings tuned;
-  std::vector<Diagnostics::Transfer> transfers;
+  std::vector<SolverLog::Transfer> transfers;
   double training_seconds = 0;
 };
 
@@ -48,6 +48,9 @@ Model train_on_split(const Context& context, const Dataset& dataset, const Split
 
 Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& protocol,
                     const EvaluateOptions& options);
+
+// Measures a saved model, on those of the images that it was not trained on.
+Evaluation evaluate_model(const Context& context, const Model& model, const LabelledImages& photos, bool joint);
 
 // Measures someone else's scores: a row per test image, a column per class of `classes`.
 struct GivenScores {

@@ -28,7 +28,7 @@ void Tally::add(const Scores& scores, const std::int32_t* labels) {
                            static_cast<std::int32_t>(seen - row),
                            static_cast<std::int32_t>(unseen - row),
                            seen_ > 0 ? *seen : -HUGE_VALF,
-                           *unseen,
+                           seen_ < classes_ ? *unseen : -HUGE_VALF,
                            row[labels[i]]};
     }
   });
@@ -119,10 +119,9 @@ Measurement Tally::finish() {
 
   if (has_log_probabilities_) metrics.calibration_error = calibration_error();
   if (seen_ == 0) metrics.recall = metrics.unseen = NAN;
-  if (unseen_images == std::ssize(images_)) {
-    metrics.seen = NAN;
-    return result;
-  }
+  if (unseen_images == 0) metrics.auc = metrics.mau = metrics.recall = metrics.unseen = NAN;
+  if (unseen_images == std::ssize(images_)) metrics.seen = NAN;
+  if (unseen_images == 0 || unseen_images == std::ssize(images_)) return result;
   const double sum = metrics.seen + metrics.unseen;
   metrics.harmonic_mean = sum > 0 ? 2 * metrics.seen * metrics.unseen / sum : 0;
   const std::vector<Point> curve = seen_against_unseen(weights);

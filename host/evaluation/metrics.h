@@ -19,6 +19,10 @@ struct Metrics {
   double harmonic_mean = NAN;
   double ausuc = NAN;
   double calibration_error = NAN;
+  double unlisted = NAN;
+  double raw_auc = NAN;
+  double raw_recall = NAN;
+  double raw_harmonic_mean = NAN;
 };
 
 struct MetricInfo {
@@ -30,7 +34,7 @@ struct MetricInfo {
 };
 
 // clang-format off
-constexpr std::array<MetricInfo, 9> kMetrics{{
+constexpr std::array<MetricInfo, 13> kMetrics{{
     {"mau", "MAU", &Metrics::mau, true, "top-1 among the unseen classes, mean over classes"},
     {"per_image", "Per image", &Metrics::per_image, true, "top-1 among the unseen classes, mean over images"},
     {"auc", "AUC", &Metrics::auc, false, "each unseen class's images against the held-out seen images, mean over classes"},
@@ -40,6 +44,10 @@ constexpr std::array<MetricInfo, 9> kMetrics{{
     {"harmonic_mean", "H", &Metrics::harmonic_mean, true, "harmonic mean of Seen and Unseen"},
     {"ausuc", "AUSUC", &Metrics::ausuc, false, "area under Seen against Unseen over every offset on the seen scores"},
     {"calibration_error", "ECE", &Metrics::calibration_error, false, "expected calibration error among all classes, 15 bins, over all test images"},
+    {"unlisted", "Unlisted", &Metrics::unlisted, true, "images of classes that the model lacks whose best score is under 0.5"},
+    {"raw_auc", "Raw AUC", &Metrics::raw_auc, false, "AUC on the method's own scores, with no calibration, as in the paper"},
+    {"raw_recall", "Raw recall", &Metrics::raw_recall, true, "Recall on those scores"},
+    {"raw_harmonic_mean", "Raw H", &Metrics::raw_harmonic_mean, true, "H on those scores"},
 }};
 // clang-format on
 

@@ -5,7 +5,9 @@
 
 #include "host/core/error.h"
 #include "host/core/indices.h"
+#include "host/device/context.h"
 #include "host/images/sampling.h"
+#include "host/images/shots.h"
 #include "host/io/names.h"
 
 namespace wac {
@@ -13,13 +15,23 @@ namespace {
 
 enum class Side { kLeftOut, kSeen, kUnseen };
 
-Split split_by_side(const Labels& labels, const std::vector<Side>& sides) {
-  const std::vector<Index> tested = every_nth_of_class(labels, kSeenTestPeriod, std::ssize(labels));
+// Every fifth shot of each class, with all of its copies.
+std::vector<bool> find_tested_rows(const Dataset& dataset) {
+  const Shots shots = Shots::find(dataset.images, dataset.labels, dataset.classes.size(), {}, null_monitor());
+  const std::vector<Index> leaders = shots.leaders();
+  std::vector<bool> is_tested(dataset.labels.size());
+  for (const Index i : every_nth_of_class(pick(dataset.labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
+    is_tested[leaders[i]] = true;
+  for (std::size_t row = 0; row < is_tested.size(); ++row) is_tested[row] = is_tested[shots.leader[row]];
+  return is_tested;
+}
+
+Split split_by_side(const Labels& labels, const std::vector<bool>& is_tested, const std::vector<Side>& sides) {
   Split split;
   for (Index row = 0; row < std::ssize(labels); ++row) {
     if (sides[labels[row]] == Side::kUnseen) split.unseen_test.push_back(row);
     if (sides[labels[row]] != Side::kSeen) continue;
-    (std::ranges::binary_search(tested, row) ? split.seen_test : split.training).push_back(row);
+    (is_tested[row] ? split.seen_test : split.training).push_back(row);
   }
   return split;
 }
@@ -66,9 +78,9 @@ Protocol named_split(const Dataset& dataset, const NamedSplit& names) {
       throw InputError("'{}' is in both {} and {}", name, names.seen_source, names.unseen_source);
     side = Side::kSeen;
   }
-  return {fmt::format("the unseen classes of {}; every {}th image of a seen class is held out",
+  return {fmt::format("the unseen classes of {}; every {}th shot of a seen class is held out",
                       names.unseen_source, kSeenTestPeriod),
-          {split_by_side(dataset.labels, sides)}};
+          {split_by_side(dataset.labels, find_tested_rows(dataset), sides)}};
 }
 
 Protocol class_fold_splits(const Dataset& dataset, Index folds,
@@ -91,11 +103,12 @@ Protocol class_fold_splits(const Dataset& dataset, Index folds,
     for (const Index c : group) sides[fold][c] = Side::kUnseen;
   }
   Protocol protocol{fmt::format(
-      "{} class folds, {}, seed {}; every {}th image of a seen class is held out", folds,
+      "{} class folds, {}, seed {}; every {}th shot of a seen class is held out", folds,
       groups.empty() ? "at random (SC-Seen)" : "keeping groups together (SC-Unseen)", seed,
       kSeenTestPeriod)};
+  const std::vector<bool> is_tested = find_tested_rows(dataset);
   for (const std::vector<Side>& fold : sides)
-    protocol.splits.push_back(split_by_side(dataset.labels, fold));
+    protocol.splits.push_back(split_by_side(dataset.labels, is_tested, fold));
   return protocol;
 }
 

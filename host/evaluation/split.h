@@ -18,7 +18,7 @@ struct Protocol {
   std::vector<Split> splits;
 };
 
-// Every fifth image of each seen class is kept for testing.
+// Every fifth shot of each seen class is kept for testing, with its copies and near-copies.
 constexpr Index kSeenTestPeriod = 5;
 
 // The names of a split's two sides. With no `seen` list, every other class is seen; with one,

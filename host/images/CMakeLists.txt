@@ -1,1 +1,1 @@
-wac_library(images wac_solvers wac_settings)
+wac_library(images wac_solvers wac_io)

@@ -10,11 +10,11 @@ namespace wac {
 namespace {
 
 // The rows of one array alone, without their final 1, with those images as the basis.
-Matrix map_alone(const Workplace& place, const FeatureMap& part, ImageKernel kernel,
+Matrix map_alone(const Context& context, const FeatureMap& part, ImageKernel kernel,
                  const Images& sample) {
   const ImageMap map{kernel, true, {part}, sample, sample.gram_columns()};
   const Layout layout{.tile_rows = kBlockImages, .cached_rows = 0};
-  return ImageSpace::make(place, map, sample, {}, layout, ImageSpace::Role::kOther)
+  return ImageSpace::make(context, map, sample, {}, layout, ImageSpace::Role::kOther)
       ->rows()
       .leftCols(map.cols() - 1);
 }
@@ -53,55 +53,54 @@ double usual_gamma(ImageKernel kernel, const Matrix& sample, double bandwidth) {
   return scale > 0 ? 1 / scale : 1;
 }
 
-FeatureMap fit_feature_map(const Workplace& place, const Images& images, const Labels& labels,
-                           ImageKernel kernel, const Settings& settings, std::uint64_t seed) {
+FeatureMap fit_feature_map(const Context& context, const Images& images, const Labels& labels,
+                           const ImageOptions& options) {
+  const ImageKernel kernel = options.kernel;
   const Array& array = images.parts().front();
-  FeatureMap part{.input_cols = array.cols()};
+  FeatureMap part{.input_cols = array.cols(), .headings = array.column_names()};
   if (kernel == ImageKernel::kPrecomputed) return part;
-  part.normalize =
-      settings.is_auto("normalize") ? kernel != ImageKernel::kLinear : settings.flag("normalize");
+  part.normalize = options.normalizes();
   const auto prepared = [&](Index count) {
-    return map_alone(place, part, ImageKernel::kNone,
-                     images.select(sample_rows(labels, count, seed)));
+    return map_alone(context, part, ImageKernel::kNone,
+                     images.select(sample_rows(labels, count, context.run.seed)));
   };
-  if (const Index axes = settings.count("pca"); axes > 0) {
+  if (const Index axes = options.pca; axes > 0) {
     const Index most = std::min({array.cols(), array.rows() - 1, kPcaSample - 1});
     if (axes > most)
       throw InputError("pca is {}, but {} allows at most {}", axes, array.name(), most);
-    part.projection = principal_axes(place.backend, prepared(kPcaSample), axes);
+    part.projection = principal_axes(context.backend, prepared(kPcaSample), axes);
   }
-  if (!settings.is_auto("image_gamma")) {
-    part.gamma = settings.number("image_gamma");
+  if (options.gamma) {
+    part.gamma = *options.gamma;
   } else if (kernel != ImageKernel::kNone && kernel != ImageKernel::kCosine) {
     part.gamma =
-        usual_gamma(kernel, prepared(kKernelSample / 2), settings.number("image_bandwidth"));
+        usual_gamma(kernel, prepared(kKernelSample / 2), options.bandwidth);
   }
   return part;
 }
 
 }  // namespace
 
-ImageMap fit_image_map(const Workplace& shared_place, const Images& images, const Labels& labels,
-                       const Settings& settings, Index basis_size, std::uint64_t seed) {
-  const Workplace place{shared_place.backend};
-  ImageMap map{image_kernel_named(settings.text("image_kernel")),
-               settings.text("precision") == "double"};
-  if (basis_size > 0) map.basis = images.select(sample_rows(labels, basis_size, seed));
+ImageMap fit_image_map(const Context& shared, const Images& images, const Labels& labels,
+                       const ImageOptions& options, Index basis_size) {
+  const Context context = shared.alone(null_monitor());
+  ImageMap map{options.kernel, options.is_double()};
+  if (basis_size > 0) map.basis = images.select(sample_rows(labels, basis_size, context.run.seed));
   map.gram_columns = map.basis.gram_columns();
   for (std::size_t p = 0; p < images.parts().size(); ++p) {
-    map.parts.push_back(fit_feature_map(place, images.part(p), labels, map.kernel, settings, seed));
+    map.parts.push_back(fit_feature_map(context, images.part(p), labels, options));
   }
   if (map.parts.size() == 1) return map;
 
-  const std::vector<Index> sample = sample_rows(labels, kKernelSample, seed);
+  const std::vector<Index> sample = sample_rows(labels, kKernelSample, context.run.seed);
   const ImageKernel kernel = map.kernel == ImageKernel::kNone ? ImageKernel::kLinear : map.kernel;
   std::vector<Matrix> grams;
   for (std::size_t p = 0; p < map.parts.size(); ++p) {
     FeatureMap part = map.parts[p];
     if (map.kernel == ImageKernel::kNone) part.gamma = 1;
-    grams.push_back(map_alone(place, part, kernel, images.part(p).select(sample)));
+    grams.push_back(map_alone(context, part, kernel, images.part(p).select(sample)));
   }
-  const Vector weights = learn_kernel_weights(place, std::move(grams), pick(labels, sample));
+  const Vector weights = learn_kernel_weights(context, std::move(grams), pick(labels, sample));
   for (std::size_t p = 0; p < map.parts.size(); ++p) map.parts[p].weight = weights(p);
   return map;
 }

@@ -1,14 +1,9 @@
 #include "host/images/image_map.h"
 
 #include "host/core/error.h"
+#include "host/io/names.h"
 
 namespace wac {
-
-ImageKernel image_kernel_named(std::string_view name) {
-  constexpr std::string_view kNames[] = {"none", "linear",      "cosine",
-                                         "rbf",  "exponential", "precomputed"};
-  return static_cast<ImageKernel>(std::ranges::find(kNames, name) - std::begin(kNames));
-}
 
 Index ImageMap::cols() const {
   if (kernel == ImageKernel::kPrecomputed) return std::ssize(gram_columns) + 1;
@@ -18,7 +13,18 @@ Index ImageMap::cols() const {
   return total;
 }
 
-void ImageMap::require_fit(const Images& images) const {
+Images ImageMap::images_from(const Matrix& side_by_side) const {
+  if (side_by_side.rows() == 0) return {};
+  std::vector<Array> arrays;
+  for (Index col = 0; const FeatureMap& part : parts) {
+    arrays.push_back(Array::own(Matrix(side_by_side.middleCols(col, part.input_cols)), "exemplars"));
+    col += part.input_cols;
+  }
+  return {std::move(arrays),
+          kernel == ImageKernel::kPrecomputed ? Images::Kind::kGram : Images::Kind::kFeatures};
+}
+
+Images ImageMap::aligned(const Images& images) const {
   const bool wants_gram = kernel == ImageKernel::kPrecomputed;
   if (wants_gram != (images.kind() == Images::Kind::kGram)) {
     throw InputError("the model was trained on {}, and needs the same of new images",
@@ -28,13 +34,18 @@ void ImageMap::require_fit(const Images& images) const {
     throw InputError("the model was trained on {} array(s) per image, but {} are given",
                      parts.size(), images.parts().size());
   }
+  std::vector<Array> arrays = images.parts();
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Array& array = images.parts()[i];
+    Array& array = arrays[i];
+    const std::vector<Index> order =
+        match_columns(parts[i].headings, array.column_names(), array.name());
+    if (!order.empty()) array = array.select_columns(order);
     if (array.cols() != parts[i].input_cols) {
       throw InputError("{} has {} columns, but the model needs {}{}", array.name(), array.cols(),
                        parts[i].input_cols, wants_gram ? ", one per training image" : "");
     }
   }
+  return {std::move(arrays), images.kind()};
 }
 
 }  // namespace wac

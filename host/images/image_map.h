@@ -2,13 +2,42 @@
 
 #include <string>
 
+#include "host/core/keys.h"
 #include "host/images/images.h"
 
 namespace wac {
 
 enum class ImageKernel { kNone, kLinear, kCosine, kRbf, kExponential, kPrecomputed };
 
-ImageKernel image_kernel_named(std::string_view name);
+
+struct ImageOptions {
+  enum class Precision { kSingle, kDouble };
+
+  Precision precision = Precision::kSingle;
+  ImageKernel kernel = ImageKernel::kNone;
+  double bandwidth = 1;
+  std::optional<double> gamma;
+  std::optional<bool> normalize;
+  Index pca = 0;
+  std::optional<Index> landmarks;
+
+  auto operator<=>(const ImageOptions&) const = default;
+  bool is_double() const { return precision == Precision::kDouble; }
+  bool normalizes() const { return normalize.value_or(kernel != ImageKernel::kLinear); }
+  void declare(Keys& keys) {
+    keys.add("precision", precision, "of the matrices; sums are always double",
+             one_of("single|double"));
+    keys.add("image_kernel", kernel, "none uses the features themselves",
+             one_of("none|linear|cosine|rbf|exponential|precomputed"));
+    keys.add("image_bandwidth", bandwidth, "as a multiple of the images' mean (squared) distance",
+             kPositive);
+    keys.add("image_gamma", gamma, "the kernel's own factor, in place of image_bandwidth",
+             kPositive);
+    keys.add("normalize", normalize, "scale each image's features to unit length");
+    keys.add("pca", pca, "principal components to keep; 0 keeps the features");
+    keys.add("landmarks", landmarks, "images that carry a kernel classifier; 0 is all");
+  }
+};
 
 // How one of the images' arrays is prepared and compared.
 struct FeatureMap {
@@ -17,6 +46,7 @@ struct FeatureMap {
   Matrix projection;  // a row per principal axis, then its offset; empty for none
   double gamma = 1;   // the kernel's own factor
   double weight = 1;  // among the arrays
+  std::vector<std::string> headings;  // of the columns, if they had any
 
   Index prepared_cols() const { return projection.size() == 0 ? input_cols : projection.rows(); }
 };
@@ -35,8 +65,11 @@ struct ImageMap {
     return kernel != ImageKernel::kNone && kernel != ImageKernel::kPrecomputed;
   }
   Index cols() const;
-  // An InputError unless these are images of the kind that the map was made for.
-  void require_fit(const Images& images) const;
+  // The images with their columns in the order of training, where both have headings. An
+  // InputError unless they are of the kind that the map was made for.
+  Images aligned(const Images& images) const;
+  // The reverse of Images::load().
+  Images images_from(const Matrix& side_by_side) const;
 };
 
 }  // namespace wac

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "host/images/fit_map.h"
 #include "host/images/mapped_rows.h"
 #include "host/images/sampling.h"
 #include "host/solvers/transfer.h"
@@ -16,21 +17,21 @@ void append_zero_column(Matrix& matrix) {
 template <class Real>
 class DeviceImageSpace final : public ImageSpace {
  public:
-  DeviceImageSpace(const Workplace& place, std::shared_ptr<Mapper<Real>> mapper, Images images,
+  DeviceImageSpace(const Context& context, std::shared_ptr<Mapper<Real>> mapper, Images images,
                    Labels labels, const Layout& layout, Role role)
-      : place_(place),
-        backend_(place.backend),
+      : context_(context),
+        backend_(context.backend),
         mapper_(std::move(mapper)),
         images_(std::move(images)),
         labels_(std::move(labels)),
         pair_limit_(layout.pair_limit),
         role_(role),
-        rows_(backend_, *mapper_, images_, place.ranks.share_of(images_.rows()), layout,
-              role == Role::kBasis && place.ranks.count() == 1) {}
+        rows_(backend_, *mapper_, images_, context.ranks.share_of(images_.rows()), layout,
+              role == Role::kBasis && context.ranks.count() == 1) {}
 
   std::unique_ptr<ImageSpace> alongside(Images images, Labels labels,
                                         const Layout& layout) override {
-    return std::make_unique<DeviceImageSpace>(place_.alone(), mapper_, std::move(images),
+    return std::make_unique<DeviceImageSpace>(context_.alone(), mapper_, std::move(images),
                                               std::move(labels), layout, Role::kOther);
   }
 
@@ -48,12 +49,16 @@ class DeviceImageSpace final : public ImageSpace {
     return all;
   }
 
-  void score(const Matrix& classifiers, const ScoreVisitor& visit) override {
-    const auto weights = to_device<Real>(backend_, classifiers, "classifiers");
-    const Buffer<Real> products(backend_, rows_.tile_rows(), weights.rows, "a tile of scores");
+  DeviceClassifiers upload(const Matrix& classifiers) override {
+    return to_device<Real>(backend_, classifiers, "classifiers");
+  }
+
+  void score(const DeviceClassifiers& classifiers, const ScoreVisitor& visit) override {
+    const auto& weights = std::get<Buffer<Real>>(classifiers);
+    const Buffer<Real> products(backend_, std::min(rows_.tile_rows(), rows_.rows()), weights.rows, "a tile of scores");
     MatrixOf<Real> tile;
     for (Index t = 0; t < rows_.tiles(); ++t) {
-      place_.monitor.progress("Scoring images", t, rows_.tiles());
+      context_.monitor.progress("Scoring images", t, rows_.tiles());
       const View<Real> own = products.row_range(0, rows_.rows_in(t));
       rows_.score(t, weights, own);
       tile.resize(own.rows, own.cols);
@@ -67,19 +72,19 @@ class DeviceImageSpace final : public ImageSpace {
     }
   }
 
-  Moments moments(Index classes) override { return find_moments(place_, rows_, labels_, classes); }
+  Moments moments(Index classes) override { return find_moments(context_, rows_, labels_, classes); }
 
   TransferSolution transfer(const Spectrum& classes, const Matrix* targets, const Matrix* start,
                             TransferOptions options) override {
-    if (!eigenbasis_) eigenbasis_ = find_image_basis(place_, rows_, images_.rows());
+    if (!eigenbasis_) eigenbasis_ = find_image_basis(context_, rows_, images_.rows());
     options.pair_limit = pair_limit_;
-    return solve_transfer<Real>(place_, {rows_, *eigenbasis_, labels_, classes, targets, start},
+    return solve_transfer<Real>(context_, {rows_, *eigenbasis_, labels_, classes, targets, start},
                                 options);
   }
 
   QpSolutions kernel_svms(double cost, const QpOptions& options) override {
     QpSolutions svms =
-        solve_svms<Real>(place_, kernel_gram(), labels_, class_count(labels_), cost, true, options);
+        solve_svms<Real>(context_, kernel_gram(), labels_, class_count(labels_), cost, true, options);
     append_zero_column(svms.values);
     for (Index c = 0; c < svms.values.rows(); ++c) {
       svms.values(c, svms.values.cols() - 1) = svms.outcomes[c].sum_multiplier;
@@ -88,7 +93,7 @@ class DeviceImageSpace final : public ImageSpace {
   }
 
   QpSolutions linear_svms(double cost, const QpOptions& options) override {
-    QpSolutions svms = solve_svms<Real>(place_, linear_gram(), labels_, class_count(labels_), cost,
+    QpSolutions svms = solve_svms<Real>(context_, linear_gram(), labels_, class_count(labels_), cost,
                                         false, options);
     svms.values = combine_images<Real>(backend_, svms.values, basis_rows());
     return svms;
@@ -97,7 +102,7 @@ class DeviceImageSpace final : public ImageSpace {
   QpSolutions adjust_one_class(const Matrix& transferred, const OneClassAdjustment& adjustment,
                                const QpOptions& options) override {
     QpSolutions adjusted = wac::adjust_one_class<Real>(
-        place_, kernel_gram(), transferred.leftCols(transferred.cols() - 1), adjustment, options);
+        context_, kernel_gram(), transferred.leftCols(transferred.cols() - 1), adjustment, options);
     append_zero_column(adjusted.values);
     return adjusted;
   }
@@ -105,7 +110,7 @@ class DeviceImageSpace final : public ImageSpace {
   QpSolutions adjust_hyperplanes(const Matrix& priors, const Matrix& transferred,
                                  const HyperplaneAdjustment& adjustment,
                                  const QpOptions& options) override {
-    return wac::adjust_hyperplanes<Real>(place_, linear_gram(), basis_rows(), priors, transferred,
+    return wac::adjust_hyperplanes<Real>(context_, linear_gram(), basis_rows(), priors, transferred,
                                          adjustment, options);
   }
 
@@ -130,7 +135,7 @@ class DeviceImageSpace final : public ImageSpace {
     return linear_gram_;
   }
 
-  Workplace place_;
+  Context context_;
   Backend& backend_;
   std::shared_ptr<Mapper<Real>> mapper_;
   Images images_;
@@ -145,20 +150,27 @@ class DeviceImageSpace final : public ImageSpace {
 
 }  // namespace
 
-std::unique_ptr<ImageSpace> ImageSpace::make(const Workplace& place, const ImageMap& map,
+std::unique_ptr<ImageSpace> ImageSpace::make(const Context& context, const ImageMap& map,
                                              Images images, Labels labels, const Layout& layout,
                                              Role role) {
   const auto make_in = [&]<class Real>(Real) -> std::unique_ptr<ImageSpace> {
     return std::make_unique<DeviceImageSpace<Real>>(
-        place, std::make_shared<Mapper<Real>>(place.backend, map), std::move(images),
+        context, std::make_shared<Mapper<Real>>(context.backend, map), std::move(images),
         std::move(labels), layout, role);
   };
   return map.is_double ? make_in(double{}) : make_in(float{});
 }
 
+std::unique_ptr<ImageSpace> ImageSpace::fit(const Context& context, const Images& images,
+                                            const Labels& labels, const ImageOptions& options,
+                                            const MemoryPlan& plan) {
+  return make(context, fit_image_map(context, images, labels, options, plan.basis_size), images,
+              labels, plan.layout, plan.basis_size == images.rows() ? Role::kBasis : Role::kOther);
+}
+
 Scores ImageSpace::scores(const Matrix& classifiers) {
   Scores all = large_matrix<float>(images().rows(), classifiers.rows());
-  score(classifiers, into(all));
+  score(upload(classifiers), into(all));
   return all;
 }
 

@@ -2,9 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <variant>
 
-#include "host/images/image_map.h"
-#include "host/images/layout.h"
+#include "host/images/memory_plan.h"
 #include "host/images/moments.h"
 #include "host/solvers/qp.h"
 #include "host/solvers/spectrum.h"
@@ -24,16 +24,22 @@ inline ScoreVisitor into(Scores& all) {
   };
 }
 
+using DeviceClassifiers = std::variant<Buffer<float>, Buffer<double>>;
+
 // Mapped images on the device, with every heavy step that works on them. It hides the precision
 // from the methods, computes nothing until it is needed, and keeps what several steps share.
 class ImageSpace {
  public:
   enum class Role { kBasis, kOther };  // whether the images are exactly the map's basis
 
-  // The place's ranks divide the images. Labels may be empty where no step needs them.
-  static std::unique_ptr<ImageSpace> make(const Workplace& place, const ImageMap& map,
+  // The context's ranks divide the images. Labels may be empty where no step needs them.
+  static std::unique_ptr<ImageSpace> make(const Context& context, const ImageMap& map,
                                           Images images, Labels labels, const Layout& layout,
                                           Role role);
+  // The same under a map that it fits to these images.
+  static std::unique_ptr<ImageSpace> fit(const Context& context, const Images& images,
+                                         const Labels& labels, const ImageOptions& options,
+                                         const MemoryPlan& plan);
   virtual ~ImageSpace() = default;
 
   // Other images under the same map, whole on each rank.
@@ -45,9 +51,12 @@ class ImageSpace {
   virtual const Labels& labels() const = 0;
   virtual Role role() const = 0;
 
+  // They also serve any space alongside this one.
+  virtual DeviceClassifiers upload(const Matrix& classifiers) = 0;
+
   // These two cover this rank's images.
   virtual Matrix rows() = 0;
-  virtual void score(const Matrix& classifiers, const ScoreVisitor& visit) = 0;
+  virtual void score(const DeviceClassifiers& classifiers, const ScoreVisitor& visit) = 0;
   Scores scores(const Matrix& classifiers);
 
   virtual Moments moments(Index classes) = 0;

@@ -25,6 +25,8 @@ class Images {
 
   Images select(const std::vector<Index>& rows) const;
   Images part(std::size_t part) const;
+  // All arrays side by side.
+  Matrix load() const;
 
  private:
   std::vector<Array> parts_;

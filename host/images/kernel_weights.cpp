@@ -18,7 +18,7 @@ void centre_and_hollow(Matrix& gram) {
 }  // namespace
 
 // Non-negative least squares: minimize |sum(w K) - target|^2.
-Vector learn_kernel_weights(const Workplace& place, std::vector<Matrix> grams,
+Vector learn_kernel_weights(const Context& context, std::vector<Matrix> grams,
                             const Labels& labels) {
   const Index count = std::ssize(grams);
   Matrix target =
@@ -37,8 +37,8 @@ Vector learn_kernel_weights(const Workplace& place, std::vector<Matrix> grams,
       1, count, [&](Index, Index k) { return -grams[k].cwiseProduct(target).sum(); });
   const Matrix zero = Matrix::Zero(1, count);
   const BoxQps problem{linear, zero, Matrix::Constant(1, count, kInfinity<double>), zero, false};
-  const auto hessian = to_device<double>(place.backend, overlaps, "kernel overlaps");
-  Vector weights = solve_box_qps<double>(place, hessian, problem, {1e-9})
+  const auto hessian = to_device<double>(context.backend, overlaps, "kernel overlaps");
+  Vector weights = solve_box_qps<double>(context, hessian, problem, {1e-9})
                        .values.transpose()
                        .cwiseProduct(inverse_sizes);
   if (!(weights.sum() > 0)) weights.setOnes();

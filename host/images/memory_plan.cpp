@@ -14,8 +14,8 @@ constexpr double kMebibyte = 1 << 20;
 // The program's code and libraries, and OpenBLAS's packing buffers.
 constexpr double kProgramBytes = 40 * kMebibyte;
 constexpr double kBytesPerThread = 6 * kMebibyte;
-// Labels as names and as numbers, and lists of rows.
-constexpr double kBytesPerImage = 96;
+// Labels as names and as numbers, fingerprints, and lists of rows.
+constexpr double kBytesPerImage = 136;
 constexpr Index kUsualLandmarks[] = {2048, 1024};
 // Beyond this, linear SVMs are faster in the primal than through a Gram matrix of all images.
 constexpr Index kMostLinearQpImages = 24'000;
@@ -149,17 +149,19 @@ std::string describe_plan(const Job& job, Index basis_size, const Layout& layout
 
 }  // namespace
 
-Budget Budget::find(Backend& backend, std::optional<Index> cap, int sharers) {
+Budget Budget::find(const Context& context, const Images& images) {
   constexpr double kShareOfFree = 0.85;
-  const Index host = cap.value_or(kShareOfFree * free_host_bytes() / sharers + kProgramBytes);
-  if (backend.shares_host_memory()) return {host, host, true};
-  const Index device = kShareOfFree * backend.describe().free_bytes;
-  return {host, std::min(device, cap.value_or(device)), false};
-}
-
-Budget Budget::less(Index taken_on_host) const {
-  return {host_bytes - taken_on_host, device_bytes - (is_one_pool ? taken_on_host : 0),
-          is_one_pool};
+  const auto [cap, seed, held_bytes] = context.run;
+  const Index host =
+      cap ? *cap - held_bytes - images.resident_bytes()
+          : kShareOfFree * free_host_bytes() / context.ranks.count_on_machine() + kProgramBytes;
+  Budget budget{host, host, context.backend.shares_host_memory()};
+  if (!budget.is_one_pool) {
+    const Index device = kShareOfFree * context.backend.describe().free_bytes;
+    budget.device_bytes = std::min(device, cap.value_or(device));
+  }
+  context.ranks.take_from_first(std::as_writable_bytes(std::span(&budget, 1)));
+  return budget;
 }
 
 MemoryPlan plan_training(const Job& job, const Budget& budget) {

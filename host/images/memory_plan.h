@@ -6,7 +6,7 @@
 
 #include "host/images/image_map.h"
 #include "host/images/layout.h"
-#include "kernels/backend.h"
+#include "host/device/context.h"
 
 namespace wac {
 
@@ -15,13 +15,13 @@ struct Budget {
   Index device_bytes;
   bool is_one_pool;  // the device is the host
 
-  // From --memory, which caps both, or else from what is free. `sharers` use this host's memory.
-  static Budget find(Backend& backend, std::optional<Index> cap, int sharers = 1);
-  Budget less(Index taken_on_host) const;
+  // What is left beside some images: of --memory, which caps both, or else of what is free. All
+  // ranks get the first one's figures, and so the same plan.
+  static Budget find(const Context& context, const Images& images = {});
 };
 
 // Which of the heavy steps a method takes.
-struct Steps {
+struct HeavySteps {
   bool transfer = false;
   bool qps = false;
   bool moments = false;
@@ -36,7 +36,7 @@ struct Job {
   ImageKernel kernel;
   bool is_double;
   bool has_linear_qps;  // on the rows' inner products, not on the rows as a Gram matrix
-  Steps steps;
+  HeavySteps steps;
   std::optional<Index> landmarks;  // as asked for; 0 is all images
   int ranks = 1;
 };

@@ -5,34 +5,29 @@
 namespace wac {
 
 // A classifier is far more sensitive to the KKT residual than to Eq. 10's objective.
-QpOptions adjustment_options(const Settings& settings) {
-  return {.tolerance = 1e-3 * settings.number("tolerance")};
+QpOptions qp_accuracy(const Options& options) {
+  return {.tolerance = 1e-3 * options.solver.tolerance};
 }
 
-std::optional<double> min_correlation(const Settings& settings) {
-  if (!settings.flag("correlation_constraint")) return std::nullopt;
-  return settings.number("min_correlation");
-}
-
-Matrix record_adjustment(Lesson& lesson, QpSolutions solutions) {
+Matrix record_adjustment(TrainingSet& set, QpSolutions solutions) {
   if (!solutions.values.allFinite())
     throw Failure("a QP overflowed: scale the features or kernels down");
-  lesson.diagnostics.adjustments = std::move(solutions.outcomes);
+  set.log.adjustments = std::move(solutions.outcomes);
   return std::move(solutions.values);
 }
 
-Matrix adjusted_hyperplanes(Lesson& lesson, const Settings& settings, const Matrix& transfer,
+Matrix adjusted_hyperplanes(TrainingSet& set, const Options& options, const Matrix& transfer,
                             const Matrix& regression) {
   const bool has_transfer = transfer.size() > 0;
   const Matrix& any = has_transfer ? transfer : regression;
   Matrix priors = Matrix::Zero(any.rows(), any.cols());
-  if (has_transfer) priors += settings.number("transfer_weight") * transfer;
-  if (regression.size() > 0) priors += 2 * settings.number("regression_weight") * regression;
+  if (has_transfer) priors += options.adjustment.transfer_weight * transfer;
+  if (regression.size() > 0) priors += 2 * options.adjustment.regression_weight * regression;
   const HyperplaneAdjustment adjustment{
-      settings.flag("seen_constraint") ? settings.number("slack_cost") : 0,
-      has_transfer ? min_correlation(settings) : std::nullopt};
-  return record_adjustment(lesson, lesson.images.adjust_hyperplanes(priors, transfer, adjustment,
-                                                                    adjustment_options(settings)));
+      options.adjustment.has_seen_constraint ? options.adjustment.slack_cost : 0,
+      has_transfer ? options.adjustment.correlation() : std::nullopt};
+  return record_adjustment(set, set.images.adjust_hyperplanes(priors, transfer, adjustment,
+                                                                    qp_accuracy(options)));
 }
 
 }  // namespace wac

@@ -1,76 +1,62 @@
-// The default method: kernel ridge regression from descriptions to whitened class means.
-#include "host/methods/auto.h"
-
+// The default method: a Gaussian process from descriptions to whitened class means.
 #include "host/methods/class_means.h"
-#include "host/methods/rehearsal.h"
+#include "host/methods/method.h"
 
 namespace wac {
 namespace {
 
-Fit fit_auto(Lesson& lesson, const Settings& given) {
-  Rehearsal rehearsal(lesson, given.count("tuning_folds"));
-  const Settings chosen = rehearsal.choose(given);
-  const Settings settings = given.with(chosen);
-  const Calibration calibration = rehearsal.calibrate(settings);
-
-  const ClassMeans means(lesson.moments(), settings.number("shrinkage"));
-  return {{{"scorers", means.scorers},
-           {"mean_gram", means.gram},
-           {"covariance_factor", means.factor},
-           {"centre", means.centre.transpose()},
-           {"temperature", Matrix::Constant(1, 1, calibration.written_temperature)},
-           {"gate", calibration.gate.weights.transpose()}},
-          calibration.seen_temperature * means.inverse_lengths().asDiagonal() * means.scorers,
-          {chosen, calibration.accuracy}};
+Fit fit_auto(TrainingSet& set, const Options& options) {
+  const Moments& moments = set.moments();
+  const double ridge = shrinkage_ridge(moments, options.class_means.shrinkage);
+  const ClassMeans means(whitening_factor(moments.scatter / moments.images, ridge), moments.means(),
+                         set.shots);
+  Fit fit{{{"scorers", means.scorers}, {"mean_gram", means.gram}, {"centre", means.centre.transpose()}},
+          Directions::of_seen(set.kernel(options.class_kernel), set.shots, means.gram, options)
+              .classifiers(means.scorers)};
+  fit.learnt.set("covariance_ridge", ridge);
+  return fit;
 }
 
-Matrix write_auto(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_auto(TrainingSet& set, const Options& options, const Learnt& learnt,
                   const ClassViews& classes) {
-  const Index seen = lesson.seen.size();
-  const WrittenMeans written(
-      lesson.class_kernel(settings).mixtures(classes, settings.number("regression_ridge")),
-      learnt.get("mean_gram", seen, seen), settings.number("hubness"));
-  Matrix classifiers = written.mixtures * learnt.get("scorers", seen, lesson.images.map().cols());
-  classifiers.rightCols(1) += written.biases;
-  return learnt.get("temperature", 1, 1)(0, 0) * classifiers;
+  const Index seen = set.classes.size();
+  return Directions::of_unseen(set.kernel(options.class_kernel), set.shots,
+                               learnt.get("mean_gram", seen, seen), options, classes)
+      .classifiers(learnt.get("scorers", seen, set.images.map().cols()));
+}
+
+JointSpace whitened_space(const Learnt& learnt, Matrix covariance, const Matrix& classifiers) {
+  const Index cols = covariance.cols();
+  const Matrix factor = whitening_factor(std::move(covariance), learnt.number("covariance_ridge"));
+  Matrix whitener = Matrix::Identity(cols, cols + 1);
+  whitener.rightCols(1) = -learnt.get("centre", 1, cols).transpose();
+  factor.triangularView<Eigen::Lower>().solveInPlace(whitener);
+  Matrix directions = classifiers.leftCols(cols) * factor;
+  for (auto direction : directions.rowwise()) direction.normalize();
+  return {std::move(whitener), directions.cast<float>()};
 }
 
 }  // namespace
 
-Gate gate_of(const Learnt& learnt) { return {learnt.get("gate", 1, 3).transpose()}; }
-
-Matrix whitener_of(const Learnt& learnt, Index cols) {
-  Matrix whitener = Matrix::Identity(cols - 1, cols);
-  whitener.rightCols(1) = -learnt.get("centre", 1, cols - 1).transpose();
-  learnt.get("covariance_factor", cols - 1, cols - 1)
-      .triangularView<Eigen::Lower>()
-      .solveInPlace(whitener);
-  return whitener;
-}
-
-Scores whitened_directions(const Learnt& learnt, const Matrix& classifiers) {
-  const Index features = classifiers.cols() - 1;
-  Matrix directions =
-      classifiers.leftCols(features) * learnt.get("covariance_factor", features, features);
-  for (auto direction : directions.rowwise()) direction.normalize();
-  return directions.cast<float>();
-}
-
 Method auto_method() {
   return {.name = "auto",
-          .summary = "Regression to whitened class means, calibrated; the most accurate",
+          .summary = "A Gaussian process to whitened class means; the most accurate, and editable",
           .usual = {{"term_weight", "early"},
                     {"colour_weight", "0.06"},
                     {"standardize", "true"},
-                    {"regression_ridge", "0.5"}},
+                    {"regression_ridge", "0.2"},
+                    {"photo_noise", "8"},
+                    {"tune_for", "log_loss"}},
           .grid = {{"shrinkage", {0.5, 2, 8}},
-                   {"regression_ridge", {0.15, 0.5, 1.5}},
+                   {"regression_ridge", {0, 0.2, 1.2}},
                    {"colour_weight", {0, 0.06, 0.18}},
                    {"hubness", {0, 0.3}}},
+          .tunes_one_key_at_a_time = true,
           .steps = {.moments = true},
           .fit = fit_auto,
           .write = write_auto,
-          .validates_itself = true};
+          .rehearse = rehearse_class_means,
+          .joint_space = whitened_space};
 }
 
 }  // namespace wac

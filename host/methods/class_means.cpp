@@ -2,45 +2,78 @@
 
 #include <Eigen/Cholesky>
 
-#include "host/calibration/softmax.h"
-
 namespace wac {
+namespace {
 
-ClassMeans::ClassMeans(const Moments& moments, double shrinkage) {
-  const Matrix means = moments.means();
-  const Index cols = means.cols();
-  centre = means.colwise().mean();
-  factor = (moments.second - moments.sums.transpose() * means) / moments.counts.sum();
-  // With one image per class there is no spread, and the floor leaves plain distances.
-  const double floor = 1e-4 * moments.second.trace() / moments.counts.sum() + 1e-30;
-  factor.diagonal().array() += std::max(shrinkage * factor.trace(), floor) / cols;
-  const Eigen::LLT<Eigen::Ref<Matrix>> cholesky(factor);
-
-  const Matrix whitened =
-      cholesky.matrixL().solve((means.rowwise() - centre.transpose()).transpose());
-  gram = whitened.transpose() * whitened;
-  const double radius = std::max(gram.diagonal().cwiseSqrt().mean(), 1e-15);
-  scorers.resize(means.rows(), cols + 1);
-  scorers.leftCols(cols) = cholesky.matrixU().solve(whitened).transpose() / radius;
-  scorers.col(cols) = -scorers.leftCols(cols) * centre;
-  factor.triangularView<Eigen::StrictlyUpper>().setZero();
+Vector inverse_roots(const Vector& squared) {
+  return squared.cwiseMax(1e-30).cwiseSqrt().cwiseInverse();
 }
 
-WrittenMeans::WrittenMeans(Matrix predicted_mixtures, const Matrix& gram, double hubness)
-    : mixtures(std::move(predicted_mixtures)) {
-  const auto inverse_root = [](const Vector& squared) -> Vector {
-    return squared.cwiseMax(1e-30).cwiseSqrt().cwiseInverse();
-  };
+// `reliance` is each class's on its description. For the seen classes, row i is class i.
+Directions directions_from(const Matrix& mixtures, const Matrix& gram, const Vector& reliance,
+                           double hubness, bool are_seen) {
   const Matrix products = mixtures * gram;
-  const Vector scales = inverse_root(products.cwiseProduct(mixtures).rowwise().sum());
-  mixtures = scales.asDiagonal() * mixtures;
+  const Vector scales = inverse_roots(products.cwiseProduct(mixtures).rowwise().sum());
+  Scores cosines =
+      (scales.asDiagonal() * products * inverse_roots(gram.diagonal()).asDiagonal()).cast<float>();
+  if (are_seen) cosines.diagonal().setConstant(-1);
+  constexpr float kSharpness = 10;  // of a soft maximum over the other seen classes
+  const Eigen::ArrayXd nearness =
+      (log_sum_exp(cosines, kSharpness).cast<double>().array() - std::log(gram.rows())) / kSharpness;
+  return {scales.asDiagonal() * mixtures, -hubness * reliance.array() * nearness};
+}
 
-  // A soft maximum of the cosines to the seen classes.
-  constexpr float kSharpness = 10;
-  const Scores cosines =
-      (scales.asDiagonal() * products * inverse_root(gram.diagonal()).asDiagonal()).cast<float>();
-  biases = -hubness / kSharpness *
-           (log_sum_exp(cosines, kSharpness).cast<double>().array() - std::log(gram.rows()));
+}  // namespace
+
+double shrinkage_ridge(const Moments& moments, double shrinkage) {
+  const double spread = moments.scatter.trace() / moments.images;
+  const double size = spread + moments.sums.cwiseProduct(moments.means()).sum() / moments.counts.sum();
+  // With one image per class there is no spread, and the floor leaves plain distances.
+  return std::max(shrinkage * spread, 1e-4 * size + 1e-30) / moments.sums.cols();
+}
+
+Matrix whitening_factor(Matrix covariance, double ridge) {
+  covariance.diagonal().array() += ridge;
+  const Eigen::LLT<Eigen::Ref<Matrix>> in_place(covariance);
+  covariance.triangularView<Eigen::StrictlyUpper>().setZero();
+  if (in_place.info() != Eigen::Success)
+    throw InputError("the features' covariance cannot be inverted; raise shrinkage");
+  return covariance;
+}
+
+ClassMeans::ClassMeans(const Matrix& factor, const Matrix& means, const Vector& shots)
+    : centre(means.colwise().mean()), scorers(means.rows(), means.cols() + 1) {
+  const auto lower = factor.triangularView<Eigen::Lower>();
+  const Matrix whitened = lower.solve((means.rowwise() - centre.transpose()).transpose());
+  gram = whitened.transpose() * whitened;
+  // By shots, so that a class's first, noisy photo does not change the scale of all scores.
+  const double radius = std::max(gram.diagonal().cwiseSqrt().dot(shots) / shots.sum(), 1e-15);
+  scorers.leftCols(means.cols()) = lower.transpose().solve(whitened).transpose() / radius;
+  scorers.col(means.cols()) = -scorers.leftCols(means.cols()) * centre;
+}
+
+// With D the noise, the posterior means are (I - D (G + ridge + D)^-1) M.
+Directions Directions::of_seen(const ClassKernel& kernel, const Vector& shots, const Matrix& gram,
+                               const Options& options) {
+  const Vector noise = options.regression.photo_noise / shots.array();
+  const Vector ridges = TrainingSet::ridges(options.regression, shots);
+  const Matrix corrections = kernel.regress((kernel.scale() * noise).asDiagonal(), ridges);
+  return directions_from(Matrix::Identity(gram.rows(), gram.rows()) - corrections, gram,
+                         noise.array() / (1 + ridges.array()), options.class_means.hubness, true);
+}
+
+// For a class with no photo, it is g(t)' (G + ridge + D)^-1 M.
+Directions Directions::of_unseen(const ClassKernel& kernel, const Vector& shots, const Matrix& gram,
+                                 const Options& options, const ClassViews& classes) {
+  return directions_from(
+      kernel.regress(kernel.to_seen(classes), TrainingSet::ridges(options.regression, shots)), gram,
+      Vector::Ones(classes.size()), options.class_means.hubness, false);
+}
+
+Matrix Directions::classifiers(const Matrix& scorers) const {
+  Matrix rows = mixtures * scorers;
+  rows.rightCols(1) += biases;
+  return rows;
 }
 
 }  // namespace wac

@@ -9,29 +9,28 @@ namespace wac {
 enum class Form { kLinear, kKernel };
 
 // One-vs-all SVMs of the seen classes.
-const Matrix& seen_svms(Lesson& lesson, const Settings& settings, Form form);
+const Matrix& seen_svms(TrainingSet& set, const Options& options, Form form);
 
 // Domain transfer, Eq. 7 or Eq. 10, as "psi".
-Fit fit_transfer(Lesson& lesson, const Settings& settings, Form form);
+Fit fit_transfer(TrainingSet& set, const Options& options, Form form);
 // t'W, or Eq. 12.
-Matrix transferred(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix transferred(TrainingSet& set, const Options& options, const Learnt& learnt,
                    const ClassViews& classes, Form form);
 
 // The seen classes' linear SVMs as "svms", for the regressors.
-Fit fit_svms(Lesson& lesson, const Settings& settings);
-Matrix gaussian_process(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Fit fit_svms(TrainingSet& set, const Options& options);
+Matrix gaussian_process(TrainingSet& set, const Options& options, const Learnt& learnt,
                         const ClassViews& classes);
 // Eq. 4
-Matrix twin_gaussian_process(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix twin_gaussian_process(TrainingSet& set, const Options& options, const Learnt& learnt,
                              const ClassViews& classes);
 
 // Eq. 8. Either term may be empty; without a transfer there is no correlation constraint.
-Matrix adjusted_hyperplanes(Lesson& lesson, const Settings& settings, const Matrix& transfer,
+Matrix adjusted_hyperplanes(TrainingSet& set, const Options& options, const Matrix& transfer,
                             const Matrix& regression);
 
 // What Eq. 8 and Eq. 15 share.
-QpOptions adjustment_options(const Settings& settings);
-std::optional<double> min_correlation(const Settings& settings);
-Matrix record_adjustment(Lesson& lesson, QpSolutions solutions);
+QpOptions qp_accuracy(const Options& options);
+Matrix record_adjustment(TrainingSet& set, QpSolutions solutions);
 
 }  // namespace wac

@@ -7,20 +7,20 @@ namespace wac {
 namespace {
 
 // The cosine's numerator is linear in the probabilities, with g(t) as the coefficients.
-Matrix write_conse(Lesson& lesson, const Settings& settings, const Learnt& /*learnt*/,
+Matrix write_conse(TrainingSet& set, const Options& options, const Learnt& /*learnt*/,
                    const ClassViews& classes) {
-  return lesson.class_kernel(settings).to_seen(classes);
+  return set.kernel(options.class_kernel).to_seen(classes);
 }
 
-Fit fit_conse(Lesson& lesson, const Settings& settings) {
-  const Matrix& gram = lesson.class_kernel(settings).gram();
-  return {{{"detectors", seen_svms(lesson, settings, Form::kLinear)}, {"gram", gram}}, gram};
+Fit fit_conse(TrainingSet& set, const Options& options) {
+  const Matrix& gram = set.kernel(options.class_kernel).gram();
+  return {{{"detectors", seen_svms(set, options, Form::kLinear)}, {"gram", gram}}, gram};
 }
 
-Scores mix_seen_classes(const Learnt& learnt, const Settings& settings, const Scores& detections) {
+Scores mix_seen_classes(const Learnt& learnt, const Options& options, const Scores& detections) {
   const Matrix& gram = learnt.get("gram", detections.cols(), detections.cols());
-  const Index count = std::max<Index>(settings.count("conse_classes"), 1);
-  const double sharpness = settings.number("conse_sharpness");
+  const Index count = std::max<Index>(options.conse.classes, 1);
+  const double sharpness = options.conse.sharpness;
   Scores mixtures = Scores::Zero(detections.rows(), detections.cols());
   parallel_for(detections.rows(), [&](Index i) {
     const std::vector<Index> top = indices_of_largest(detections.cols(), count, detections.row(i));

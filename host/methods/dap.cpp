@@ -14,7 +14,7 @@ Matrix has_attributes(const ClassViews& classes, const Matrix& thresholds) {
 }
 
 // Each row ends in a 1, for the terms that all classes share.
-Matrix write_dap(Lesson& /*lesson*/, const Settings& /*settings*/, const Learnt& learnt,
+Matrix write_dap(TrainingSet& /*set*/, const Options& /*options*/, const Learnt& learnt,
                  const ClassViews& classes) {
   const Index attributes = classes.coordinates.cols();
   Matrix signatures = Matrix::Ones(classes.size(), attributes + 1);
@@ -25,21 +25,21 @@ Matrix write_dap(Lesson& /*lesson*/, const Settings& /*settings*/, const Learnt&
 
 // A detector is a ridge regression, turned into a log-likelihood ratio by taking its outputs on
 // either side as Gaussian with one variance.
-Fit fit_dap(Lesson& lesson, const Settings& settings) {
-  if (lesson.seen.coordinates.cols() == 0)
+Fit fit_dap(TrainingSet& set, const Options& options) {
+  if (set.classes.coordinates.cols() == 0)
     throw InputError("dap needs class features, or texts with clsi above 0");
-  const Moments& moments = lesson.moments();
-  const Matrix thresholds = lesson.seen.coordinates.colwise().mean();
-  const Matrix present = has_attributes(lesson.seen, thresholds).transpose();
+  const Moments& moments = set.moments();
+  const Matrix thresholds = set.classes.coordinates.colwise().mean();
+  const Matrix present = has_attributes(set.classes, thresholds).transpose();
   const double images = moments.counts.sum();
   const Vector priors = present * moments.counts / images;
   const Matrix targets = present.colwise() - priors;
-  const Matrix& indicators = class_indicators(lesson, settings);
+  const Matrix& indicators = class_indicators(set, options);
   Matrix detectors = targets * indicators;
 
   const Matrix weights = indicators.leftCols(moments.sums.cols());
   const Matrix class_totals = targets * (weights * moments.sums.transpose()) / images;
-  const Matrix second = weights * moments.second * weights.transpose() / images;
+  const Matrix second = weights * second_moment(set) * weights.transpose() / images;
   const Vector mean_squares = (targets * second).cwiseProduct(targets).rowwise().sum();
   for (Index a = 0; a < detectors.rows(); ++a) {
     const double with = class_totals.row(a).dot(present.row(a)) / priors(a);
@@ -53,12 +53,12 @@ Fit fit_dap(Lesson& lesson, const Settings& settings) {
   }
   const Learnt learnt{
       {"detectors", detectors}, {"thresholds", thresholds}, {"priors", priors.transpose()}};
-  return {learnt, write_dap(lesson, settings, learnt, lesson.seen)};
+  return {learnt, write_dap(set, options, learnt, set.classes)};
 }
 
 // With likelihood ratio r and prior p, having an attribute adds log r to what lacking it scores,
 // which is -log(1 - p + p r).
-Scores weigh_attributes(const Learnt& learnt, const Settings& /*settings*/,
+Scores weigh_attributes(const Learnt& learnt, const Options& /*options*/,
                         const Scores& detections) {
   constexpr float kMostEvidence = 5;  // so that no one detector can veto a class
   const Eigen::ArrayXf priors =

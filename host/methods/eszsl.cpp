@@ -7,15 +7,15 @@
 namespace wac {
 namespace {
 
-Matrix write_eszsl(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_eszsl(TrainingSet& set, const Options& options, const Learnt& learnt,
                    const ClassViews& classes) {
-  return lesson.class_kernel(settings).mixtures(classes, settings.number("regression_ridge")) *
-         learnt.get("indicators", lesson.seen.size(), lesson.images.map().cols());
+  return set.mixtures(options, classes) *
+         learnt.get("indicators", set.classes.size(), set.images.map().cols());
 }
 
-Fit fit_eszsl(Lesson& lesson, const Settings& settings) {
-  const Learnt learnt{{"indicators", class_indicators(lesson, settings)}};
-  return {learnt, write_eszsl(lesson, settings, learnt, lesson.seen)};
+Fit fit_eszsl(TrainingSet& set, const Options& options) {
+  const Learnt learnt{{"indicators", class_indicators(set, options)}};
+  return {learnt, write_eszsl(set, options, learnt, set.classes)};
 }
 
 }  // namespace

@@ -4,31 +4,31 @@
 namespace wac {
 namespace {
 
-Fit fit_dt_kernel(Lesson& lesson, const Settings& settings) {
-  return fit_transfer(lesson, settings, Form::kKernel);
+Fit fit_dt_kernel(TrainingSet& set, const Options& options) {
+  return fit_transfer(set, options, Form::kKernel);
 }
 
-Matrix write_dt_kernel(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_dt_kernel(TrainingSet& set, const Options& options, const Learnt& learnt,
                        const ClassViews& classes) {
-  return transferred(lesson, settings, learnt, classes, Form::kKernel);
+  return transferred(set, options, learnt, classes, Form::kKernel);
 }
 
-Fit fit_svm_dt(Lesson& lesson, const Settings& settings) {
-  return {fit_dt_kernel(lesson, settings).learnt, seen_svms(lesson, settings, Form::kKernel)};
+Fit fit_svm_dt(TrainingSet& set, const Options& options) {
+  return {fit_dt_kernel(set, options).learnt, seen_svms(set, options, Form::kKernel)};
 }
 
-Matrix write_svm_dt(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_svm_dt(TrainingSet& set, const Options& options, const Learnt& learnt,
                     const ClassViews& classes) {
-  Matrix transfer = write_dt_kernel(lesson, settings, learnt, classes);
+  Matrix transfer = write_dt_kernel(set, options, learnt, classes);
   // With the one-class part gone, the rest of Eq. 15 only scales Eq. 12.
-  if (!settings.flag("seen_constraint")) return transfer;
+  if (!options.adjustment.has_seen_constraint) return transfer;
   const double images = transfer.cols() - 1;
-  const double cap = settings.number_or(
-      "one_class_cap", 1 / (std::min(1.0, settings.number("one_class_share")) * images));
-  const OneClassAdjustment adjustment{settings.number("one_class_weight"), cap,
-                                      min_correlation(settings)};
+  const double cap = options.adjustment.one_class_cap.value_or(
+      1 / (std::min(1.0, options.adjustment.one_class_share) * images));
+  const OneClassAdjustment adjustment{options.adjustment.one_class_weight, cap,
+                                      options.adjustment.correlation()};
   return record_adjustment(
-      lesson, lesson.images.adjust_one_class(transfer, adjustment, adjustment_options(settings)));
+      set, set.images.adjust_one_class(transfer, adjustment, qp_accuracy(options)));
 }
 
 }  // namespace

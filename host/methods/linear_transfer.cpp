@@ -4,32 +4,32 @@
 namespace wac {
 namespace {
 
-Fit fit_linear_transfer(Lesson& lesson, const Settings& settings) {
-  return fit_transfer(lesson, settings, Form::kLinear);
+Fit fit_linear_transfer(TrainingSet& set, const Options& options) {
+  return fit_transfer(set, options, Form::kLinear);
 }
 
-Matrix write_linear_transfer(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_linear_transfer(TrainingSet& set, const Options& options, const Learnt& learnt,
                              const ClassViews& classes) {
-  return transferred(lesson, settings, learnt, classes, Form::kLinear);
+  return transferred(set, options, learnt, classes, Form::kLinear);
 }
 
-Matrix write_constrained_dt(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_constrained_dt(TrainingSet& set, const Options& options, const Learnt& learnt,
                             const ClassViews& classes) {
-  const Matrix transfer = write_linear_transfer(lesson, settings, learnt, classes);
-  return settings.flag("adjust") ? adjusted_hyperplanes(lesson, settings, transfer, {}) : transfer;
+  const Matrix transfer = write_linear_transfer(set, options, learnt, classes);
+  return options.adjustment.adjusts_constrained_dt ? adjusted_hyperplanes(set, options, transfer, {}) : transfer;
 }
 
-Fit fit_regression_dt(Lesson& lesson, const Settings& settings) {
-  Fit fit = fit_svms(lesson, settings);
-  fit.learnt.merge(fit_linear_transfer(lesson, settings).learnt);
+Fit fit_regression_dt(TrainingSet& set, const Options& options) {
+  Fit fit = fit_svms(set, options);
+  fit.learnt.merge(fit_linear_transfer(set, options).learnt);
   return fit;
 }
 
-Matrix write_regression_dt(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_regression_dt(TrainingSet& set, const Options& options, const Learnt& learnt,
                            const ClassViews& classes) {
-  return adjusted_hyperplanes(lesson, settings,
-                              write_linear_transfer(lesson, settings, learnt, classes),
-                              twin_gaussian_process(lesson, settings, learnt, classes));
+  return adjusted_hyperplanes(set, options,
+                              write_linear_transfer(set, options, learnt, classes),
+                              twin_gaussian_process(set, options, learnt, classes));
 }
 
 // The paper chooses among these formulations by AUC.

@@ -1,56 +1,70 @@
 #pragma once
 
-#include <map>
-
-#include "host/images/memory_plan.h"
-#include "host/methods/lesson.h"
-#include "host/methods/validation.h"
+#include "host/methods/rehearsal.h"
 
 namespace wac {
 
-// What a method has learnt, by name. It goes into the model file as it is.
-class Learnt : public std::map<std::string, Matrix> {
- public:
-  using map::map;
-  static constexpr Index kAny = -1;
-
-  // An InputError if it is missing or has another shape, as only a damaged model can.
-  const Matrix& get(const std::string& name, Index rows = kAny, Index cols = kAny) const;
-};
-
-// Classifiers are rows that multiply an image's row of the ImageMap, unless there is a Head.
+// Classifiers are rows that multiply an image's row of the ImageMap, unless there is a Head. Their
+// scores are raw: calibration is no method's job.
 struct Fit {
   Learnt learnt;
   Matrix seen_classifiers;
-  Tuning tuning;  // only from a method that validates itself
 };
 
 // For a method whose scores are not linear in an image's row. The row is multiplied by
 // learnt["detectors"], and `activate` turns the results into what the classifiers multiply.
-using Head = Scores (*)(const Learnt& learnt, const Settings& settings, const Scores& detections);
+using Head = Scores (*)(const Learnt& learnt, const Options& options, const Scores& detections);
+
+// Where images of one class lie close together, for --joint.
+struct JointSpace {
+  Matrix coordinates;  // classifiers whose scores are an image's coordinates
+  Scores directions;   // of some classes, at unit length
+};
 
 // A way to get classifiers from descriptions. To add one, define it in a file of its own and list
 // it in methods.cpp.
 struct Method {
   std::string_view name;
   std::string_view summary;
-  Settings usual;                // where it differs from keys.cpp
-  Grid grid;                     // what `train` tunes, keys that cost most to change first
-  Steps steps;                   // for the memory plan
+  Settings usual;  // where it differs from Options
+  Grid grid;       // what `train` tunes, keys that cost most to change first
+  bool tunes_one_key_at_a_time = false;
+  HeavySteps steps;              // for the memory plan
   bool writes_with_qps = false;  // so the model must keep the basis images
 
-  Fit (*fit)(Lesson& lesson, const Settings& settings);
-  Matrix (*write)(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+  Fit (*fit)(TrainingSet& set, const Options& options);
+  Matrix (*write)(TrainingSet& set, const Options& options, const Learnt& learnt,
                   const ClassViews& classes);
   Head activate = nullptr;
-  // Such a method searches `grid` inside fit(), as the lesson allows, and calibrates its scores.
-  bool validates_itself = false;
+  // Only of a method that learns from the images' moments alone, and rehearses on a few exemplars.
+  // Its models can be edited, and its classes may lack a description.
+  std::unique_ptr<Rehearsal> (*rehearse)(TrainingSet& set, const Options& options,
+                                         const Exemplars& exemplars) = nullptr;
+  JointSpace (*joint_space)(const Learnt& learnt, Matrix covariance,
+                            const Matrix& classifiers) = nullptr;
 
-  bool is_kernel_method() const { return usual.has("image_kernel"); }
+  bool is_kernel_method() const { return usual.values().contains("image_kernel"); }
+  bool is_editable() const { return rehearse != nullptr; }
 };
 
 const std::vector<Method>& all_methods();
 // An InputError if there is none.
 const Method& method_named(std::string_view name);
+
+// Some classifiers of a method, on the device. What it is given must outlive it.
+class RawScorer {
+ public:
+  RawScorer(ImageSpace& space, const Method& method, const Options& options, const Learnt& learnt,
+            const Matrix& classifiers);
+
+  // Of images alongside that space.
+  void score(ImageSpace& images, const ScoreVisitor& visit) const;
+  Scores scores(ImageSpace& images) const;
+
+ private:
+  DeviceClassifiers weights_;
+  Index classes_;
+  std::function<Scores(const Scores&)> head_;
+};
 
 }  // namespace wac

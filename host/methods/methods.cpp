@@ -35,13 +35,4 @@ const Method& method_named(std::string_view name) {
   return all_methods()[NameIndex(names).require(name, "there is no method")];
 }
 
-const Matrix& Learnt::get(const std::string& name, Index rows, Index cols) const {
-  const auto found = find(name);
-  if (found == end() || (rows != kAny && found->second.rows() != rows) ||
-      (cols != kAny && found->second.cols() != cols)) {
-    throw InputError("the model is damaged: its '{}' is missing or has the wrong shape", name);
-  }
-  return found->second;
-}
-
 }  // namespace wac

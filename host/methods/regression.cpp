@@ -6,45 +6,53 @@
 namespace wac {
 namespace {
 
-const Matrix& learnt_svms(const Lesson& lesson, const Learnt& learnt) {
-  return learnt.get("svms", lesson.seen.size(), lesson.images.map().cols());
+const Matrix& learnt_svms(const TrainingSet& set, const Learnt& learnt) {
+  return learnt.get("svms", set.classes.size(), set.images.map().cols());
 }
 
-Matrix regress_twins(Lesson& lesson, const Settings& settings, const Matrix& svms,
-                     const ClassViews& classes) {
-  Settings gaussian{
-      {"class_kernel", settings.text("class_kernel") == "precomputed" ? "precomputed" : "rbf"},
-      {"class_centring", "false"}};
-  gaussian.set("class_bandwidth", settings.number("tgp_bandwidth"));
-  const ClassKernel& kernel = lesson.class_kernel(gaussian);
-  const double ridge = settings.number("tgp_ridge");
-  const Matrix weights = kernel.mixtures(classes, ridge);
+struct Twins {
+  Matrix classifiers;
+  std::vector<std::string> failures;
+};
+
+Twins regress_twins(TrainingSet& set, const Options& options, const Matrix& svms,
+                    const ClassViews& classes) {
+  const ClassKernel& kernel = set.kernel({.shape = ClassKernelOptions::Shape::kRbf,
+                                          .bandwidth = options.twin_gp.bandwidth,
+                                          .centring = false,
+                                          .weights = options.class_kernel.weights});
+  const double ridge = options.twin_gp.ridge;
+  const Matrix weights =
+      kernel.regress(kernel.to_seen(classes), Vector::Constant(svms.rows(), ridge));
   const Vector explained = kernel.to_seen(classes).cwiseProduct(weights).rowwise().sum();
-  const Vector variances = (1 + ridge) - explained.array() / kernel.gram().diagonal().mean();
+  const Vector variances = (1 + ridge) - explained.array() / kernel.scale();
 
   // The minimum lies in the SVMs' affine span, which has far fewer dimensions than the features.
   const Vector mean = svms.colwise().mean();
   const Matrix centred = svms.rowwise() - mean.transpose();
-  Matrix axes = decompose(lesson.place.backend, centred * centred.transpose())
+  Matrix axes = decompose(set.context.backend, centred * centred.transpose())
                     .vectors.bottomRows(std::min(svms.rows() - 1, svms.cols())) *
                 centred;
   const double noise = 1e-7 * axes.rowwise().norm().maxCoeff();
   for (auto axis : axes.rowwise()) axis *= axis.norm() > noise ? 1 / axis.norm() : 0;
   const Matrix points = centred * axes.transpose();
 
-  const TwinGaussianProcess process(points, settings.number("tgp_bandwidth"), ridge);
+  const TwinGaussianProcess process(points, options.twin_gp.bandwidth, ridge);
   Matrix predictions = weights * points;  // plain regression gives the start
+  std::vector<std::string> failures(classes.size());
   parallel_for(classes.size(), [&](Index c) {
-    predictions.row(c) =
+    const auto [output, failure] =
         process.predict(weights.row(c), std::max(variances(c), 0.0), predictions.row(c));
+    predictions.row(c) = output;
+    failures[c] = failure;
   });
-  return (predictions * axes).rowwise() + mean.transpose();
+  return {(predictions * axes).rowwise() + mean.transpose(), failures};
 }
 
 template <auto kRegress>
-Matrix write_constrained(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix write_constrained(TrainingSet& set, const Options& options, const Learnt& learnt,
                          const ClassViews& classes) {
-  return adjusted_hyperplanes(lesson, settings, {}, kRegress(lesson, settings, learnt, classes));
+  return adjusted_hyperplanes(set, options, {}, kRegress(set, options, learnt, classes));
 }
 
 const Grid::value_type kRidges{"regression_ridge", {0.1, 0.3, 1, 3}};
@@ -53,21 +61,23 @@ const Grid::value_type kSlackCosts{"slack_cost", {0.001, 0.01, 1}};
 
 }  // namespace
 
-Matrix gaussian_process(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix gaussian_process(TrainingSet& set, const Options& options, const Learnt& learnt,
                         const ClassViews& classes) {
-  const Matrix& svms = learnt_svms(lesson, learnt);
+  const Matrix& svms = learnt_svms(set, learnt);
   const Vector mean = svms.colwise().mean();
   const Matrix mixtures =
-      lesson.class_kernel(settings).mixtures(classes, settings.number("regression_ridge"));
+      set.mixtures(options, classes);
   return (mixtures * (svms.rowwise() - mean.transpose())).rowwise() + mean.transpose();
 }
 
-Matrix twin_gaussian_process(Lesson& lesson, const Settings& settings, const Learnt& learnt,
+Matrix twin_gaussian_process(TrainingSet& set, const Options& options, const Learnt& learnt,
                              const ClassViews& classes) {
-  // A lesson only ever writes one set of classes.
-  return lesson.remember(
-      "twins " + settings.describe({"svm_cost", "tgp_bandwidth", "tgp_ridge"}),
-      [&] { return regress_twins(lesson, settings, learnt_svms(lesson, learnt), classes); });
+  const Twins& twins =
+      set.cache.get(std::tuple(classes.digest(), options.regression.svm_cost, options.solver,
+                               options.twin_gp, options.class_kernel.weights),
+                    [&] { return regress_twins(set, options, learnt_svms(set, learnt), classes); });
+  set.log.twin_gp_failures = twins.failures;
+  return twins.classifiers;
 }
 
 Method gpr_method() {

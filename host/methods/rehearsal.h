@@ -1,47 +1,38 @@
 #pragma once
 
-#include "host/calibration/calibration.h"
-#include "host/images/sampling.h"
-#include "host/methods/lesson.h"
-#include "host/methods/validation.h"
+#include "host/calibration/softmax.h"
+#include "host/methods/training_set.h"
 
 namespace wac {
 
-struct Calibration {
-  // Typical values, for where there is too little to validate on.
-  double seen_temperature = 15;
-  double written_temperature = 10;
-  Gate gate;
-  AccuracyCurve accuracy;
+// A few shots of each seen class, in two parts.
+struct Exemplars {
+  Images held_out;
+  Labels held_out_labels;
+  Images spare;
+  Labels spare_labels;
 };
 
-// `auto` rehearses on the seen classes: it holds out some images of every class, and then, fold by
-// fold, writes classifiers for some classes from the others' descriptions and means. A written
-// classifier is a mixture of seen ones, so after one product all of it is class-sized.
+// The images of one fold's held-out classes, under the classifiers written for those classes.
+struct FoldScores : LabelledScores {
+  Scores negatives;  // of other classes' images that were not trained on, if AUC is wanted
+};
+
+// A method's practice on the seen classes, from which it is tuned and calibrated.
 class Rehearsal {
  public:
-  Rehearsal(Lesson& lesson, Index folds);
+  virtual ~Rehearsal() = default;
 
-  // One pass over the lesson's open keys, by the held-out classes' log-loss.
-  Settings choose(const Settings& settings);
-  Calibration calibrate(const Settings& settings);
+  // For tuning. The folds of one round are costly to set up and then cheap to try settings on.
+  virtual Index rounds() const = 0;
+  virtual std::vector<FoldScores> try_round(Index round, const Options& options) = 0;
 
- private:
-  struct Whitened {
-    Matrix gram;
-    Vector inverse_lengths;
-    Scores scores;  // of the held-out images, by the seen classes' scorers
-  };
-
-  const Whitened& whitened(const Settings& settings);
-  Scores written_scores(const Settings& settings, const Whitened& space, const ClassFold& fold,
-                        const std::vector<Index>& rows) const;
-  std::vector<LabelledScores> validate(const Settings& settings);
-
-  Lesson& lesson_;
-  std::unique_ptr<ImageSpace> held_out_;
-  Moments kept_moments_;
-  std::vector<ClassFold> folds_;
+  // For calibration: the held-out exemplars' scores for every seen class, from a fit on so many
+  // other shots of each. A class with none is written from its description.
+  virtual Scores survey(const Vector& shots, const Options& options) = 0;
+  // The most that a survey may ask of each class, and the surveys that are worth their cost.
+  virtual Vector shots_available() const = 0;
+  virtual Index surveys() const = 0;
 };
 
 }  // namespace wac

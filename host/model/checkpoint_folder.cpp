@@ -71,11 +71,11 @@ class Restorer final : public Archive {
 
 }  // namespace
 
-CheckpointFolder::CheckpointFolder(const Workplace& place, fs::path folder,
+CheckpointFolder::CheckpointFolder(const Context& context, fs::path folder,
                                    std::function<std::string()> identity,
                                    double seconds_between_saves)
-    : monitor_(place.monitor),
-      ranks_(place.ranks),
+    : monitor_(context.monitor),
+      ranks_(context.ranks),
       folder_(std::move(folder)),
       identity_(std::move(identity)),
       least_interval_(seconds_between_saves),

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "host/device/workplace.h"
+#include "host/device/context.h"
 
 namespace wac {
 
@@ -13,7 +13,7 @@ class CheckpointFolder final : public Checkpoint {
  public:
   // A file is used only if it was saved under the same `identity`, which must cover all data and
   // settings. That takes a pass over the data, so it is asked for only when there is a file.
-  CheckpointFolder(const Workplace& place, std::filesystem::path folder,
+  CheckpointFolder(const Context& context, std::filesystem::path folder,
                    std::function<std::string()> identity, double seconds_between_saves = 2);
 
   bool restore(const std::string& name, const State& state) override;

@@ -34,6 +34,7 @@ void prepare_class_gram(Descriptions& classes, const std::vector<std::string>& l
     const std::set<std::string_view> names(labels.begin(), labels.end());
     classes.names.assign(names.begin(), names.end());
   }
+  NameIndex(classes.names).require_all(labels, classes.source + " has no row for the class");
   const Index count = std::ssize(classes.names);
   if (classes.values.rows() != count || classes.values.cols() != count) {
     throw InputError("{} is {} x {}, but there are {} classes", classes.source,
@@ -47,26 +48,36 @@ void prepare_class_gram(Descriptions& classes, const std::vector<std::string>& l
 
 }  // namespace
 
-Dataset Dataset::join(Images images, const std::vector<std::string>& labels,
-                      const std::string& label_source, Descriptions classes) {
-  if (std::ssize(labels) != images.rows()) {
-    throw InputError("{} has {} labels, but {} has {} rows", label_source, labels.size(),
-                     images.parts().front().name(), images.rows());
+void LabelledImages::require_label_for_each() const {
+  if (std::ssize(labels) == images.rows()) return;
+  throw InputError("{} has {} labels, but {} has {} rows", label_source, labels.size(),
+                   images.parts().front().name(), images.rows());
+}
+
+void keep_gram_columns(DescribedClasses& classes, const std::vector<Index>& columns) {
+  for (Description& description : classes.descriptions) {
+    const auto row = description.vectors.find(kGramRow);
+    if (row != description.vectors.end()) row->second = pick(row->second, columns);
   }
+}
+
+Dataset Dataset::join(const LabelledImages& photos, std::vector<Descriptions> files) {
+  photos.require_label_for_each();
+  const auto& [images, labels, label_source] = photos;
   if (images.kind() == Images::Kind::kGram)
     std::ranges::for_each(images.parts(), require_image_gram);
-  if (classes.kind == Descriptions::Kind::kGram) prepare_class_gram(classes, labels);
-  if (const auto empty = classes_with_empty_texts(classes); !empty.empty()) {
-    throw InputError("{}: the text of '{}' is empty", classes.source, empty.front());
+  for (Descriptions& file : files) {
+    if (file.kind == Descriptions::Kind::kGram) prepare_class_gram(file, labels);
   }
 
-  Dataset dataset{std::move(images), {}, sorted_by_name(classes)};
-  const NameIndex index(dataset.classes.names);
-  const std::string complaint =
-      fmt::format("{} has no {} for the class", classes.source,
-                  classes.kind == Descriptions::Kind::kTexts ? "text" : "row");
+  DescribedClasses classes = DescribedClasses::join(files);
+  const std::vector<Index> found = classes.find_or_add(labels, label_source);
+  Dataset dataset{images, {}, classes.sorted()};
+  std::vector<Index> place;
+  for (const std::string& name : classes.names)
+    place.push_back(std::ranges::lower_bound(dataset.classes.names, name) - dataset.classes.names.begin());
   dataset.labels.reserve(labels.size());
-  for (const std::string& label : labels) dataset.labels.push_back(index.require(label, complaint));
+  for (const Index c : found) dataset.labels.push_back(place[c]);
   return dataset;
 }
 

@@ -1,15 +1,11 @@
-#include <nlohmann/json.hpp>
+#include "host/model/manifest.h"
 
-#include "host/core/error.h"
-#include "host/model/model_file.h"
+#include "host/model/forecast.h"
 
 namespace wac {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 // Enumerations are stored by these names, in the order of their values.
-constexpr std::array kKindNames{"texts", "features", "gram"};
 constexpr std::array kReasonNames{"certified", "small progress", "step limit", "stalled",
                                   "not finite"};
 constexpr std::array kStatusNames{"solved", "step limit", "infeasible", "not finite"};
@@ -24,18 +20,16 @@ Enum enum_named(const std::array<const char*, kCount>& names, const Json& json) 
 Json settings_json(const Settings& settings) {
   Json json = Json::object();
   for (const auto& [key, value] : settings.values()) {
-    const bool is_number = key != "word_vectors" && !std::isnan(settings.number(key));
-    json[key] = is_number ? Json(settings.number(key)) : Json(value);
+    const Json number = Json::parse(value, nullptr, false);
+    json[key] = number.is_number() && key != "word_vectors" ? Json(number.get<double>()) : Json(value);
   }
   return json;
 }
 
 Settings parse_settings(const Json& json) {
   Settings settings;
-  for (const auto& [key, value] : json.items()) {
-    value.is_number() ? settings.set(key, value.get<double>())
-                      : settings.set(key, value.get<std::string>());
-  }
+  for (const auto& [key, value] : json.items())
+    settings.set(key, value.is_number() ? value.dump() : value.get<std::string>());
   return settings;
 }
 
@@ -52,68 +46,46 @@ std::vector<Influence> parse_influences(const Json& json) {
   return influences;
 }
 
-Json written_json(const std::string& name, const WrittenClass& written) {
-  Json json{{"class", name},
-            {"unfamiliar", written.is_unfamiliar},
-            {"seen_classes", influences_json(written.explanation.seen_classes)},
-            {"words", influences_json(written.explanation.words)}};
-  if (const auto& qp = written.adjustment) {
+void add_explanation(Json& json, const Explanation& explanation) {
+  json["seen_classes"] = influences_json(explanation.seen_classes);
+  json["words"] = influences_json(explanation.words);
+}
+
+void add_solves(Json& json, const ClassRecord& record) {
+  if (!record.twin_gp_failure.empty()) json["twin_gp_failure"] = record.twin_gp_failure;
+  if (const auto& qp = record.adjustment) {
     json["qp"] = {{"status", kStatusNames[static_cast<int>(qp->status)]},
                   {"steps", qp->steps},
                   {"kkt_residual", qp->kkt_residual},
                   {"sum_multiplier", qp->sum_multiplier},
                   {"correlation_multiplier", qp->correlation_multiplier}};
   }
-  return json;
 }
 
-WrittenClass parse_written(const Json& json) {
-  WrittenClass written{
-      {parse_influences(json.at("seen_classes")), parse_influences(json.at("words"))},
-      json.at("unfamiliar")};
-  if (json.contains("qp")) {
-    const Json& qp = json["qp"];
-    written.adjustment = {enum_named<QpStatus>(kStatusNames, qp.at("status")), qp.at("steps"),
-                          qp.at("kkt_residual"), qp.at("sum_multiplier"),
-                          qp.at("correlation_multiplier")};
-  }
-  return written;
+Json calibration_json(const Model& model) {
+  if (!model.calibration) return {};
+  const auto& [photographed, text_only, weights] = *model.calibration;
+  return {{"photographed", {photographed.mean, photographed.spread}},
+          {"text_only", {text_only.mean, text_only.spread}},
+          {"weights", std::vector(weights.begin(), weights.end())},
+          {"familiarity", {model.novelty.mean, model.novelty.spread}},
+          {"sharpness", model.sharpness ? Json{model.sharpness->low, model.sharpness->high} : Json()},
+          {"shots", model.rehearsed_shots},
+          {"classes", model.rehearsed_classes}};
 }
 
-Model parse_current(const Json& json) {
-  Model model{&method_named(json.at("method").get<std::string>()),
-              parse_settings(json.at("parameters")),
-              {parse_settings(json.at("tuned"))},
-              json.at("device"),
-              json.at("encoder").is_null() ? "" : json["encoder"].dump(),
-              json.at("word_vector_bytes"),
-              json.at("classes"),
-              json.at("seen_count")};
-  json.at("validation").get_to(model.tuning.accuracy.sums);
-  for (const Json& written : json.at("written")) model.written.push_back(parse_written(written));
-  for (const Json& solve : json.at("solves")) {
-    model.transfers.push_back({solve.at("name"),
-                               {enum_named<StopReason>(kReasonNames, solve.at("stop_reason")),
-                                solve.at("objectives"), solve.at("sampling")}});
-    if (model.transfers.back().summary.objectives.empty())
-      throw InputError("a solve has no objective");
-  }
-  model.images.kernel = image_kernel_named(model.settings.text("image_kernel"));
-  model.images.is_double = model.settings.text("precision") == "double";
-  for (const Json& part : json.at("image_arrays")) {
-    model.images.parts.push_back(
-        {part.at("columns"), part.at("normalize"), {}, part.at("gamma"), part.at("weight")});
-  }
-  const Json& descriptions = json.at("descriptions");
-  model.descriptions.kind = enum_named<Descriptions::Kind>(kKindNames, descriptions.at("kind"));
-  model.descriptions.documents = descriptions.at("documents");
-  model.descriptions.least_familiarity = descriptions.at("least_familiarity");
-  for (const Json& name : json.at("learnt")) model.learnt[name.get<std::string>()];
-  if (model.seen_count < 2 || model.written_count() != std::ssize(model.written) ||
-      model.images.parts.empty()) {
-    throw InputError("its counts disagree");
-  }
-  return model;
+void read_calibration(const Json& json, Model& model) {
+  const auto scale = [&](const char* key) {
+    const Calibration::Scale own{json.at(key).at(0), json.at(key).at(1)};
+    if (own.spread <= 0) throw InputError("the spread of its {} is not positive", key);
+    return own;
+  };
+  model.calibration = {scale("photographed"), scale("text_only"),
+                       Calibration::Weights::NullaryExpr([&](Index i) { return json.at("weights").at(i).get<double>(); })};
+  model.novelty = {{}, scale("familiarity").mean, scale("familiarity").spread};
+  if (const Json& range = json.at("sharpness"); !range.is_null()) model.sharpness = {range.at(0), range.at(1)};
+  model.rehearsed_shots = json.at("shots");
+  model.rehearsed_classes = json.at("classes");
 }
 
 }  // namespace
@@ -121,20 +93,19 @@ Model parse_current(const Json& json) {
 Json manifest_of(const Model& model) {
   Json json{{"format_version", kModelFormatVersion},
             {"method", model.method->name},
-            {"parameters", settings_json(model.settings)},
-            {"tuned", settings_json(model.tuning.chosen)},
-            {"validation", model.tuning.accuracy.sums},
+            {"parameters", settings_json(model.options.settings())},
+            {"fixed", settings_json(model.fixed)},
+            {"tuned", settings_json(model.tuned)},
+            {"tunes", model.tunes},
+            {"seed", model.seed},
             {"device", model.device},
             {"encoder", model.encoder.empty() ? Json() : Json::parse(model.encoder)},
-            {"word_vector_bytes", model.word_vector_bytes},
-            {"classes", model.classes},
-            {"seen_count", model.seen_count},
-            {"descriptions",
-             {{"kind", kKindNames[static_cast<int>(model.descriptions.kind)]},
-              {"documents", model.descriptions.documents},
-              {"least_familiarity", model.descriptions.least_familiarity}}}};
-  for (const char* list : {"image_arrays", "learnt", "solves", "written"})
-    json[list] = Json::array();
+            {"seen_count", model.seen_count()},
+            {"copy_radius", model.copy_radius},
+            {"scatter_shots", model.scatter_shots},
+            {"calibration", calibration_json(model)}};
+  for (const char* list : {"descriptions", "image_arrays", "learnt", "solves"}) json[list] = Json::array();
+  for (const FittedKind& fitted : model.descriptions.kinds) json["descriptions"].push_back(fitted.kind->name);
   for (const FeatureMap& part : model.images.parts) {
     json["image_arrays"].push_back({{"columns", part.input_cols},
                                     {"normalize", part.normalize},
@@ -151,28 +122,90 @@ Json manifest_of(const Model& model) {
                               {"sampling", summary.sampling},
                               {"objectives", summary.objectives}});
   }
-  for (Index i = 0; i < model.written_count(); ++i) {
-    json["written"].push_back(written_json(model.classes[model.seen_count + i], model.written[i]));
-  }
   return json;
 }
 
-Model parse_manifest(std::string_view text, const std::string& path) {
-  // Copying and printing JSON recurse, so depth is limited while parsing.
-  const auto refuse_deep = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > 16) throw InputError("it is nested too deeply");
-    return true;
-  };
-  Index version = 0;
-  try {
-    const Json json = Json::parse(text, refuse_deep);
-    version = json.at("format_version");
-    if (version <= kModelFormatVersion) return parse_current(json);
-  } catch (const std::exception& error) {
-    throw InputError("{} is damaged: its manifest cannot be read: {}", path, error.what());
+Model model_from(const Json& manifest) {
+  Model model{.method = &method_named(manifest.at("method").get<std::string>()),
+              .options = Options().with(parse_settings(manifest.at("parameters"))),
+              .fixed = parse_settings(manifest.value("fixed", Json::object())),
+              .tuned = parse_settings(manifest.at("tuned")),
+              .tunes = manifest.value("tunes", true),
+              .seed = manifest.value("seed", std::uint64_t{0}),
+              .device = manifest.at("device"),
+              .encoder = manifest.at("encoder").is_null() ? "" : manifest["encoder"].dump(),
+              .copy_radius = manifest.value("copy_radius", 0.0),
+              .scatter_shots = manifest.value("scatter_shots", 0.0)};
+  if (const Json calibration = manifest.value("calibration", Json()); !calibration.is_null())
+    read_calibration(calibration, model);
+  for (const Json& solve : manifest.at("solves")) {
+    model.transfers.push_back({solve.at("name"),
+                               {enum_named<StopReason>(kReasonNames, solve.at("stop_reason")),
+                                solve.at("objectives"), solve.at("sampling")}});
+    if (model.transfers.back().summary.objectives.empty())
+      throw InputError("a solve has no objective");
   }
-  throw InputError("{} has format version {}, but this wac reads up to version {}; update wac",
-                   path, version, kModelFormatVersion);
+
+  model.images.kernel = model.options.images.kernel;
+  model.images.is_double = model.options.images.is_double();
+  for (const Json& part : manifest.at("image_arrays")) {
+    model.images.parts.push_back(
+        {part.at("columns"), part.at("normalize"), {}, part.at("gamma"), part.at("weight")});
+  }
+  if (model.images.parts.empty()) throw InputError("it has no image arrays");
+  for (const Json& name : manifest.at("learnt")) model.learnt[name.get<std::string>()];
+  return model;
+}
+
+Json record_json(const ClassRecord& record) {
+  Json json = Json::object();
+  if (!record.label.empty()) json["label"] = Json::parse(record.label);
+  if (!record.description.texts.empty()) json["texts"] = record.description.texts;
+  if (record.explanation) add_explanation(json, *record.explanation);
+  add_solves(json, record);
+  return json;
+}
+
+void read_record(const Json& json, ClassRecord& record) {
+  if (json.contains("label")) record.label = json["label"].dump();
+  record.description.texts = json.value("texts", std::vector<std::string>());
+  record.twin_gp_failure = json.value("twin_gp_failure", "");
+  if (json.contains("words"))
+    record.explanation = {parse_influences(json.at("seen_classes")), parse_influences(json["words"])};
+  if (json.contains("qp")) {
+    const Json& qp = json["qp"];
+    record.adjustment = {enum_named<QpStatus>(kStatusNames, qp.at("status")), qp.at("steps"),
+                         qp.at("kkt_residual"), qp.at("sum_multiplier"),
+                         qp.at("correlation_multiplier")};
+  }
+}
+
+Json written_json(const Model& model, const std::vector<Index>& classes) {
+  const std::vector<Explanation> explanations = explain(model, classes);
+  Json all = Json::array();
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    const ClassRecord& record = model.classes[classes[i]];
+    Json& json = all.emplace_back(Json{{"class", record.name}, {"unfamiliar", record.doubt == Doubt::kUnfamiliar}});
+    add_explanation(json, explanations[i]);
+    add_solves(json, record);
+  }
+  return all;
+}
+
+Json report_of(const Model& model) {
+  Json json = manifest_of(model);
+  const auto accuracy = expected_accuracy(model, model.unseen());
+  json["expected_accuracy"] = accuracy ? Json{accuracy->low, accuracy->high} : Json();
+  json["classes"] = model.names();
+  json["written"] = written_json(model, model.unseen());
+  return json;
+}
+
+Json parse_shallow(std::string_view text) {
+  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > 16) throw InputError("its JSON is nested too deeply");
+    return true;
+  });
 }
 
 }  // namespace wac

@@ -1,7 +1,6 @@
 #include "host/model/model.h"
 
-#include "host/core/error.h"
-#include "host/io/names.h"
+#include <unordered_map>
 
 namespace wac {
 namespace {
@@ -15,11 +14,54 @@ Array owned_copy(const Array& array) {
 
 }  // namespace
 
-Index Model::written_class_named(const std::string& name) const {
-  const Index number = NameIndex(classes).require(name, "the model has no class");
-  if (number < seen_count)
-    throw InputError("'{}' is a seen class: its classifier comes from its photos", name);
-  return number - seen_count;
+Index Model::seen_count() const {
+  return std::ranges::partition_point(classes, &ClassRecord::is_seen) - classes.begin();
+}
+
+std::vector<std::string> Model::names() const {
+  std::vector<std::string> all;
+  std::ranges::transform(classes, std::back_inserter(all), &ClassRecord::name);
+  return all;
+}
+
+DescribedClasses Model::described(const std::vector<Index>& some) const {
+  DescribedClasses chosen{.source = "the input", .columns = attribute_headings};
+  for (const Index c : some) {
+    chosen.names.push_back(classes[c].name);
+    chosen.descriptions.push_back(classes[c].description);
+  }
+  return chosen;
+}
+
+Vector Model::shots() const {
+  return Vector::NullaryExpr(seen_count(), [&](Index c) { return 1.0 * classes[c].photos.shots; });
+}
+
+Moments Model::moments() const {
+  Moments all{shots(), Matrix(seen_count(), scatter.cols()), scatter, scatter_shots};
+  for (const Index c : seen()) all.sums.row(c) = classes[c].photos.sum;
+  return all;
+}
+
+std::vector<Index> Model::owners_of(const Images& aligned) const {
+  const std::vector<std::uint64_t> prints = fingerprints_of(aligned, options.images);
+  std::unordered_map<std::uint64_t, Index> owner;
+  for (const std::uint64_t print : prints) owner[print] = -1;
+  for (const Index c : seen()) {
+    for (const std::uint64_t print : classes[c].photos.fingerprints) {
+      if (const auto found = owner.find(print); found != owner.end()) found->second = c;
+    }
+  }
+  std::vector<Index> owners;
+  std::ranges::transform(prints, std::back_inserter(owners), [&](std::uint64_t print) { return owner[print]; });
+  return owners;
+}
+
+Matrix Model::as_stored(Matrix values) const {
+  if (!images.is_double) values = values.cast<float>().cast<double>();
+  if (!values.allFinite())
+    throw InputError("the numbers overflowed: scale the features or the descriptions down");
+  return values;
 }
 
 void Model::own_basis() {

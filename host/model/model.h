@@ -1,49 +1,83 @@
 #pragma once
 
+#include "host/calibration/calibration.h"
+#include "host/calibration/expected_accuracy.h"
+#include "host/calibration/novelty.h"
+#include "host/core/indices.h"
 #include "host/descriptions/explanation.h"
+#include "host/images/shots.h"
 #include "host/methods/method.h"
 
 namespace wac {
 
-// What is known about how one written classifier came about.
-struct WrittenClass {
-  Explanation explanation;
-  bool is_unfamiliar = false;  // its description is too unlike any seen class's to trust
+// Why a description may not be trusted.
+enum class Doubt { kNone, kUnfamiliar, kPlaceholder, kShared };
+
+// All that is known of one class. It is seen once it has a photo.
+struct ClassRecord {
+  std::string name;
+  std::string label;  // what Python calls it, as JSON; may be empty
+  Description description;
+  ClassPhotos photos;
+
+  // How its classifier was written.
+  Doubt doubt = Doubt::kNone;
   std::optional<QpOutcome> adjustment;
+  std::string twin_gp_failure;
+  std::optional<Explanation> explanation;  // kept only where the description was not
+
+  bool is_seen() const { return photos.count > 0; }
 };
 
 struct Model {
   const Method* method = nullptr;
-  Settings settings;  // every key, as used
-  Tuning tuning;
+  Options options;  // as used
+  Settings fixed;   // what the user set
+  Settings tuned;
+  bool tunes = true;
+  std::uint64_t seed = 0;
   std::string device;
-  // The photo encoder, as JSON; empty for features of unknown origin.
-  std::string encoder;
-  Index word_vector_bytes = 0;  // the size of the word_vectors file
+  std::string encoder;  // of the photos, as JSON; empty for features of unknown origin
 
-  // The seen classes in bytewise order, then the written ones in the order of writing.
-  std::vector<std::string> classes;
-  Index seen_count = 0;
-  Matrix classifiers;  // a row per class
-  std::vector<WrittenClass> written;
-
+  // The seen classes in bytewise order, then the others in the order of writing.
+  std::vector<ClassRecord> classes;
+  std::vector<std::string> attribute_headings;
   ImageMap images;
+  double copy_radius = 0;
+  // Of an editable method: Moments' pooled scatter, and the shots in it.
+  Matrix scatter;
+  double scatter_shots = 0;
+
+  // The rest is derived from the above.
+  Matrix classifiers;  // a row per class
   ClassEncoder descriptions;
   Learnt learnt;
-  std::vector<Diagnostics::Transfer> transfers;
+  std::vector<SolverLog::Transfer> transfers;
+  std::optional<Calibration> calibration;
+  Novelty novelty;
+  std::optional<Range> sharpness;  // for expected_accuracy()
+  // The sizes at which it was last tuned and calibrated.
+  Index rehearsed_shots = 0;
+  Index rehearsed_classes = 0;
 
-  Index written_count() const { return std::ssize(classes) - seen_count; }
-  // Its place in `written`. An InputError for a seen or an unknown class.
-  Index written_class_named(const std::string& name) const;
-  // Whether its scores are log-probabilities.
-  bool is_calibrated() const { return method->validates_itself; }
+  Index size() const { return std::ssize(classes); }
+  Index seen_count() const;
+  std::vector<Index> seen() const { return index_range(0, seen_count()); }
+  std::vector<Index> unseen() const { return index_range(seen_count(), size() - seen_count()); }
+  std::vector<std::string> names() const;
+  DescribedClasses described(const std::vector<Index>& some) const;
+  Vector shots() const;  // per seen class
+  Moments moments() const;
+  // For each image, the class that has it among its photos, or -1.
+  std::vector<Index> owners_of(const Images& aligned) const;
+
+  // A model of format 1 has kept neither descriptions nor anything of its photos.
+  bool has_records() const { return rehearsed_shots > 0; }
   bool keeps_basis() const { return images.compares_with_basis() || method->writes_with_qps; }
 
   // Rounds to the precision that the file keeps, so that a model behaves the same once saved.
-  Matrix as_stored(Matrix values) const {
-    if (!images.is_double) values = values.cast<float>().cast<double>();
-    return values;
-  }
+  // Values that have overflowed are an InputError.
+  Matrix as_stored(Matrix values) const;
   // Copies the basis images into the model, which until then reads them from where they came.
   void own_basis();
 };

@@ -1,165 +1,265 @@
 #include "host/model/model_file.h"
 
-#include <nlohmann/json.hpp>
-
-#include "host/core/error.h"
-#include "host/descriptions/class_texts.h"
-#include "host/io/npz.h"
+#include "host/io/size_limits.h"
+#include "host/model/format_1.h"
+#include "host/model/members.h"
 
 namespace wac {
 namespace {
 
 constexpr const char* kManifest = "manifest.json";
+constexpr const char* kRecords = "records.json";
+using Integers = std::vector<std::int64_t>;
 
-std::string numbered(const char* name, std::size_t part) {
-  return fmt::format("{}_{}", name, part);
-}
+std::string numbered(const char* name, std::size_t part) { return fmt::format("{}_{}", name, part); }
 
-void save_descriptions(NpzWriter& file, const ClassEncoder& encoder) {
-  const SparseRows& seen = encoder.seen.values;
-  std::vector<std::int64_t> starts{0};
-  std::vector<std::int64_t> columns;
-  std::vector<double> values;
-  for (Index c = 0; c < seen.rows(); ++c) {
-    for (SparseRows::InnerIterator entry(seen, c); entry; ++entry) {
-      columns.push_back(entry.col());
-      values.push_back(entry.value());
-    }
-    starts.push_back(std::ssize(values));
-  }
-  file.add("seen_shape", std::vector<std::int64_t>{seen.rows(), seen.cols()});
-  file.add("seen_starts", starts);
-  file.add("seen_columns", columns);
-  file.add("seen_values", values);
-  file.add("seen_colours", view_of(encoder.seen.colours));
-  file.add("terms", encoder.vocabulary.terms);
-  file.add("spellings", encoder.spellings);
-  file.add("idf", std::vector(encoder.vocabulary.idf.begin(), encoder.vocabulary.idf.end()));
-  file.add("standardizer", view_of(encoder.standardizer));
-  file.add("reduction", view_of(encoder.reduction));
-}
-
-// Checksums catch accidents. These checks keep a file that was put together wrongly from being
-// read out of bounds.
-class ModelReader {
+class ModelWriter {
  public:
-  explicit ModelReader(const std::string& path) : path_(path), file_(path) {}
+  ModelWriter(const Model& model, const std::string& path) : model_(model), file_(path) {}
 
-  Model read() {
-    if (!file_.has(kManifest))
-      throw InputError("{} is not a wac model: it has no {}", path_, kManifest);
-    Model model = parse_manifest(file_.text(kManifest), path_);
-    read_images(model);
-    read_descriptions(model.descriptions, model.seen_count);
-    for (auto& [name, values] : model.learnt) values = file_.matrix<double>(name);
-    model.classifiers = file_.matrix<double>("classifiers");
-    require(
-        model.classifiers.rows() == std::ssize(model.classes) && model.classifiers.allFinite() &&
-            (model.method->activate != nullptr || model.classifiers.cols() == model.images.cols()),
-        "classifiers");
-    return model;
+  void write() {
+    file_.add_text(kManifest, manifest_of(model_).dump(1));
+    file_.add("classes", model_.names());
+    add_in_precision("classifiers", model_.classifiers);
+    for (const auto& [name, values] : model_.learnt) add_in_precision(name, values);
+    add_in_precision("prototypes", model_.novelty.prototypes);
+    add_per_class("photo_counts", [](const ClassRecord& record) { return record.photos.count; });
+    add_per_class("shot_counts", [](const ClassRecord& record) { return record.photos.shots; });
+    add_per_class("doubts", [](const ClassRecord& record) { return static_cast<Index>(record.doubt); });
+    write_images();
+    write_descriptions();
+    write_photos();
+    file_.commit();
   }
 
  private:
-  void require(bool is_sound, std::string_view what) const {
-    if (!is_sound) throw InputError("{} is damaged: its {} do not fit the rest", path_, what);
+  void add_in_precision(const std::string& name, const Matrix& values) {
+    model_.images.is_double ? file_.add(name, view_of(values))
+                            : file_.add(name, view_of<float>(values.cast<float>()));
   }
 
-  void read_images(Model& model) const {
-    ImageMap& map = model.images;
+  template <class Value>
+  void add_per_class(const std::string& name, Value value_of) {
+    Integers values;
+    std::ranges::transform(model_.classes, std::back_inserter(values), value_of);
+    file_.add(name, values);
+  }
+
+  void write_images() {
+    const ImageMap& map = model_.images;
+    file_.add("gram_columns", map.gram_columns);
+    for (std::size_t p = 0; p < map.parts.size(); ++p) {
+      add_in_precision(numbered("projection", p), map.parts[p].projection);
+      if (!map.parts[p].headings.empty()) file_.add(numbered("headings", p), map.parts[p].headings);
+      if (!model_.keeps_basis()) continue;
+      file_.add(numbered("basis", p), map.basis.parts()[p], map.is_double ? Element::kFloat64 : Element::kFloat32);
+    }
+  }
+
+  void write_descriptions() {
+    Json records = Json::array();
+    std::map<std::string, std::pair<Integers, std::vector<double>>> vectors;
+    for (const ClassRecord& record : model_.classes) {
+      for (const auto& [kind, own] : record.description.vectors) {
+        auto& [classes, values] = vectors[kind];
+        classes.push_back(std::ssize(records));
+        values.insert(values.end(), own.begin(), own.end());
+      }
+      records.push_back(record_json(record));
+    }
+    file_.add_text(kRecords, records.dump());
+    for (const auto& [kind, entry] : vectors) {
+      const auto& [classes, values] = entry;
+      const Index width = std::ssize(values) / std::ssize(classes);
+      file_.add("described_by/" + kind, classes);
+      file_.add("vectors/" + kind, View<const double>{values.data(), std::ssize(classes), width, width});
+    }
+    file_.add("attribute_headings", model_.attribute_headings);
+
+    for (const auto& [kind, learnt, seen] : model_.descriptions.kinds) {
+      save_sparse(file_, fmt::format("{}/seen_", kind->name), seen);
+      for (const auto& [name, values] : learnt) file_.add(fmt::format("{}/learnt/{}", kind->name, name), view_of(values));
+      for (const auto& [name, words] : learnt.words) file_.add(fmt::format("{}/words/{}", kind->name, name), words);
+    }
+  }
+
+  void write_photos() {
+    Integers fingerprints;
+    for (const ClassRecord& record : model_.classes)
+      fingerprints.insert(fingerprints.end(), record.photos.fingerprints.begin(), record.photos.fingerprints.end());
+    file_.add("fingerprints", fingerprints);
+    add_in_precision("scatter", model_.scatter);
+    if (!model_.method->is_editable() || !model_.has_records()) return;
+
+    const auto add_stacked = [&](const std::string& name, auto rows_of) {
+      Index rows = 0;
+      for (const Index c : model_.seen()) rows += rows_of(model_.classes[c].photos).rows();
+      Matrix all(rows, rows_of(model_.classes.front().photos).cols());
+      for (Index row = 0; const Index c : model_.seen()) {
+        const auto& own = rows_of(model_.classes[c].photos);
+        all.middleRows(std::exchange(row, row + own.rows()), own.rows()) = own;
+      }
+      add_in_precision(name, all);
+    };
+    add_stacked("sums", [](const ClassPhotos& photos) { return photos.sum.transpose(); });
+    add_stacked("looks", [](const ClassPhotos& photos) { return photos.look.transpose(); });
+    add_stacked("exemplars", [](const ClassPhotos& photos) -> const Matrix& { return photos.exemplars; });
+    add_per_class("exemplar_counts", [](const ClassRecord& record) { return record.photos.exemplars.rows(); });
+  }
+
+  const Model& model_;
+  NpzWriter file_;
+};
+
+class ModelReader {
+ public:
+  ModelReader(const NpzReader& file, const Json& manifest)
+      : file_(file), manifest_(manifest), model_(model_from(manifest)) {}
+
+  Model read(Parts parts) && {
+    for (std::string& name : file_.strings("classes")) model_.classes.push_back({std::move(name)});
+    read_images();
+    for (auto& [name, values] : model_.learnt) values = file_.matrix<double>(name);
+    model_.classifiers = matrix("classifiers", model_.size(),
+                                model_.method->activate == nullptr ? model_.images.cols() : Learnt::kAny);
+    if (manifest_.at("format_version") == 1) {
+      migrate_format_1(file_, manifest_, model_);
+      return std::move(model_);
+    }
+    read_counts();
+    model_.novelty.prototypes = matrix("prototypes", Learnt::kAny, Learnt::kAny);
+    require_sound(model_.novelty.prototypes.size() == 0 ||
+                      model_.novelty.prototypes.cols() == model_.images.parts.front().input_cols,
+                  "prototypes");
+    if (parts == Parts::kAll) {
+      read_descriptions();
+      read_photos();
+    }
+    return std::move(model_);
+  }
+
+ private:
+  Matrix matrix(const std::string& name, Index rows, Index cols) const {
+    Matrix values = file_.matrix<double>(name);
+    require_sound((rows == Learnt::kAny || values.rows() == rows) &&
+                      (cols == Learnt::kAny || values.cols() == cols) && std::isfinite(values.sum()), name);
+    return values;
+  }
+
+  Integers per_class(const std::string& name, Index limit = kMaxExtent) const {
+    Integers values = file_.integers(name);
+    require_sound(std::ssize(values) == model_.size() &&
+                      std::ranges::all_of(values, [&](Index value) { return value >= 0 && value <= limit; }), name);
+    return values;
+  }
+
+  void read_images() {
+    ImageMap& map = model_.images;
     const bool is_gram = map.kernel == ImageKernel::kPrecomputed;
     map.gram_columns = file_.integers("gram_columns");
     std::vector<Array> basis;
     for (std::size_t p = 0; p < map.parts.size(); ++p) {
       FeatureMap& part = map.parts[p];
       part.projection = file_.matrix<double>(numbered("projection", p));
-      require(part.projection.size() == 0 || part.projection.cols() == part.input_cols + 1,
-              "principal axes");
-      require(std::ranges::all_of(map.gram_columns,
-                                  [&](Index c) { return c >= 0 && c < part.input_cols; }),
-              "Gram columns");
-      if (!model.keeps_basis()) continue;
+      if (file_.has(numbered("headings", p))) part.headings = file_.strings(numbered("headings", p));
+      require_sound(part.projection.size() == 0 || part.projection.cols() == part.input_cols + 1, "principal axes");
+      require_sound(std::ranges::all_of(map.gram_columns, [&](Index c) { return c >= 0 && c < part.input_cols; }),
+                    "Gram columns");
+      if (!model_.keeps_basis()) continue;
       basis.push_back(file_.array(numbered("basis", p)));
-      require(basis.back().cols() == part.input_cols &&
-                  (!is_gram || basis.back().rows() == std::ssize(map.gram_columns)),
-              "basis images");
+      require_sound(basis.back().cols() == part.input_cols &&
+                        (!is_gram || basis.back().rows() == std::ssize(map.gram_columns)),
+                    "basis images");
     }
     map.basis = Images(std::move(basis), is_gram ? Images::Kind::kGram : Images::Kind::kFeatures);
   }
 
-  SparseRows read_seen_vectors(Index classes) const {
-    const auto shape = file_.integers("seen_shape");
-    const auto starts = file_.integers("seen_starts");
-    const auto columns = file_.integers("seen_columns");
-    const Matrix values = file_.matrix<double>("seen_values");
-    require(shape.size() == 2 && shape[0] == classes && shape[1] >= 0 && shape[1] < (1 << 28) &&
-                std::ssize(starts) == classes + 1 && std::ranges::is_sorted(starts) &&
-                starts.front() == 0 && starts.back() == values.size() &&
-                std::ssize(columns) == values.size(),
-            "seen descriptions");
-    SparseRows seen(classes, shape[1]);
-    seen.reserve(values.size());
-    for (Index c = 0; c < classes; ++c) {
-      seen.startVec(c);
-      for (Index i = starts[c]; i < starts[c + 1]; ++i) {
-        require(columns[i] > (i == starts[c] ? -1 : columns[i - 1]) && columns[i] < seen.cols(),
-                "seen descriptions");
-        seen.insertBack(c, columns[i]) = values(i);
-      }
+  void read_counts() {
+    const Integers photos = per_class("photo_counts");
+    const Integers shots = per_class("shot_counts");
+    const Integers doubts = per_class("doubts", static_cast<Index>(Doubt::kShared));
+    const Index seen = manifest_.at("seen_count");
+    for (Index c = 0; c < model_.size(); ++c) {
+      require_sound((photos[c] > 0) == (c < seen) && (shots[c] > 0) == (c < seen), "counts");
+      model_.classes[c].photos = {.count = photos[c], .shots = shots[c]};
+      model_.classes[c].doubt = static_cast<Doubt>(doubts[c]);
     }
-    seen.finalize();
-    return seen;
+    require_sound(model_.seen_count() >= 2, "counts");
   }
 
-  void read_descriptions(ClassEncoder& encoder, Index classes) const {
-    encoder.seen = {read_seen_vectors(classes), file_.matrix<double>("seen_colours")};
-    encoder.vocabulary = {file_.strings("terms"), file_.matrix<double>("idf").reshaped()};
-    encoder.spellings = file_.strings("spellings");
-    encoder.standardizer = file_.matrix<double>("standardizer");
-    encoder.reduction = file_.matrix<double>("reduction");
+  void read_descriptions() {
+    const Json records = parse_shallow(file_.text(kRecords));
+    for (Index c = 0; c < model_.size(); ++c) read_record(records.at(c), model_.classes[c]);
+    for (const std::string& kind : members_below(file_, "vectors/")) {
+      const Integers classes = file_.integers("described_by/" + kind);
+      const Matrix values = matrix("vectors/" + kind, std::ssize(classes), Learnt::kAny);
+      for (Index i = 0; i < values.rows(); ++i)
+        model_.classes.at(classes[i]).description.vectors[kind].assign(values.row(i).begin(), values.row(i).end());
+    }
+    model_.attribute_headings = file_.strings("attribute_headings");
 
-    const Index width = encoder.seen.values.cols();
-    const bool is_text = encoder.kind == Descriptions::Kind::kTexts;
-    const Index terms = is_text ? width : 0;
-    require(std::ssize(encoder.vocabulary.terms) == terms &&
-                encoder.vocabulary.idf.size() == terms && std::ssize(encoder.spellings) == terms,
-            "terms");
-    require(encoder.seen.colours.rows() == classes &&
-                encoder.seen.colours.cols() == (is_text ? colour_count() : 0) &&
-                (encoder.kind != Descriptions::Kind::kGram || width == classes) &&
-                (encoder.standardizer.size() == 0 ||
-                 (encoder.standardizer.rows() == 2 && encoder.standardizer.cols() == width)) &&
-                (encoder.reduction.size() == 0 || encoder.reduction.cols() == classes),
-            "seen descriptions");
+    for (const std::string kind : manifest_.at("descriptions")) {
+      FittedKind& fitted = model_.descriptions.kinds.emplace_back(
+          FittedKind{&description_kind_named(kind), {}, load_sparse(file_, kind + "/seen_", model_.seen_count())});
+      for (const std::string& name : members_below(file_, kind + "/learnt/"))
+        fitted.learnt[name] = file_.matrix<double>(fmt::format("{}/learnt/{}", kind, name));
+      for (const std::string& name : members_below(file_, kind + "/words/"))
+        fitted.learnt.words[name] = file_.strings(fmt::format("{}/words/{}", kind, name));
+    }
   }
 
-  std::string path_;
-  NpzReader file_;
+  void read_photos() {
+    const Index seen = model_.seen_count();
+    const Index cols = model_.images.cols() - 1;
+    if (model_.method->is_editable()) model_.scatter = matrix("scatter", cols, cols);
+    if (!model_.has_records()) return;
+    const Integers fingerprints = file_.integers("fingerprints");
+    for (auto next = fingerprints.begin(); ClassRecord& record : model_.classes) {
+      require_sound(record.photos.count <= fingerprints.end() - next, "fingerprints");
+      record.photos.fingerprints.assign(next, next + record.photos.count);
+      next += record.photos.count;
+    }
+    if (!model_.method->is_editable()) return;
+
+    Index input_cols = 0;
+    for (const FeatureMap& part : model_.images.parts) input_cols += part.input_cols;
+    const Integers counts = per_class("exemplar_counts");
+    const Matrix exemplars = matrix("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
+    const Matrix sums = matrix("sums", seen, cols);
+    const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
+    for (Index c = 0, row = 0; c < seen; row += counts[c++]) {
+      ClassPhotos& photos = model_.classes[c].photos;
+      photos.sum = sums.row(c);
+      photos.look = looks.row(c);
+      photos.exemplars = exemplars.middleRows(row, counts[c]);
+    }
+  }
+
+  const NpzReader& file_;
+  const Json& manifest_;
+  Model model_;
 };
 
 }  // namespace
 
-void save_model(const Model& model, const std::string& path) {
-  NpzWriter file(path);
-  const auto add_in_precision = [&](const std::string& name, const Matrix& values) {
-    model.images.is_double ? file.add(name, view_of(values))
-                           : file.add(name, view_of<float>(values.cast<float>()));
-  };
-  file.add_text(kManifest, manifest_of(model).dump(1));
-  file.add("classes", model.classes);
-  add_in_precision("classifiers", model.classifiers);
-  for (const auto& [name, values] : model.learnt) add_in_precision(name, values);
-  file.add("gram_columns", model.images.gram_columns);
-  for (std::size_t p = 0; p < model.images.parts.size(); ++p) {
-    add_in_precision(numbered("projection", p), model.images.parts[p].projection);
-    if (!model.keeps_basis()) continue;
-    file.add(numbered("basis", p), model.images.basis.parts()[p],
-             model.images.is_double ? Element::kFloat64 : Element::kFloat32);
-  }
-  save_descriptions(file, model.descriptions);
-  file.commit();
-}
+void save_model(const Model& model, const std::string& path) { ModelWriter(model, path).write(); }
 
-Model load_model(const std::string& path) { return ModelReader(path).read(); }
+Model load_model(const std::string& path, Parts parts) {
+  const NpzReader file(path);
+  if (!file.has(kManifest)) throw InputError("{} is not a wac model: it has no {}", path, kManifest);
+  Index version = 0;
+  try {
+    const Json manifest = parse_shallow(file.text(kManifest));
+    version = manifest.at("format_version");
+    if (version <= kModelFormatVersion) return ModelReader(file, manifest).read(parts);
+  } catch (const Json::exception& error) {
+    throw InputError("{} is damaged: its JSON cannot be read: {}", path, error.what());
+  } catch (const std::logic_error& error) {
+    if (std::string_view(error.what()).starts_with(path)) throw;
+    throw InputError("{} is damaged: {}", path, error.what());
+  }
+  throw InputError("{} has format version {}, but this wac reads up to version {}; update wac", path,
+                   version, kModelFormatVersion);
+}
 
 }  // namespace wac

@@ -1,62 +1,108 @@
 #include "host/model/predict.h"
 
-#include "host/calibration/softmax.h"
-#include "host/core/error.h"
-#include "host/core/indices.h"
+#include "host/io/names.h"
 
 namespace wac {
 
-void require_probabilities(const Model& model, std::string_view purpose) {
-  if (!model.is_calibrated())
-    throw InputError("{} needs probabilities, which the method auto gives and {} does not", purpose,
-                     model.method->name);
+std::vector<Index> classes_among(const Model& model, std::string_view group) {
+  if (group == "all") return index_range(0, model.size());
+  if (group == "seen") return model.seen();
+  if (group != "unseen") throw InputError("'{}' is not all, seen or unseen", group);
+  if (model.unseen().empty())
+    throw InputError("the model has no unseen classes yet; add some with `write`");
+  return model.unseen();
 }
 
-std::vector<Prediction> predict(const Model& model, Index first_image, Scores& scores,
-                                const PredictOptions& options) {
-  if (options.min_confidence > 0) require_probabilities(model, "a minimum confidence");
-  const Index top = std::min(options.top, scores.cols());
-  std::vector<Prediction> predictions(scores.rows() * top);
-  parallel_ranges(scores.rows(), 256, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) {
-      const auto row = scores.row(i);
-      if (!std::isfinite(row.sum()))
-        throw InputError("image {} has values too large to score", first_image + i);
-      Prediction* out = &predictions[i * top];
-      if (top == 1) {
-        *out = {first_image + i, std::find(row.begin(), row.end(), row.maxCoeff()) - row.begin()};
-        continue;
-      }
-      for (const Index column : indices_of_largest(row.size(), top, row))
-        *out++ = {first_image + i, column};
-    }
-  });
-  // After ranking, because very small probabilities all round to the same value.
-  if (model.is_calibrated()) exponentiate(scores);
-  for (Prediction& prediction : predictions)
-    prediction.score = scores(prediction.image - first_image, *prediction.column);
-  if (options.min_confidence == 0) return predictions;
-
-  std::vector<Prediction> confident;
-  for (auto best = predictions.begin(); best != predictions.end(); best += top) {
-    if (best->score >= options.min_confidence) {
-      confident.insert(confident.end(), best, best + top);
-    } else {
-      confident.push_back({best->image, std::nullopt, best->score});
-    }
+std::vector<Index> classes_among(const Model& model, const std::vector<std::string>& names,
+                                 const std::string& source, Monitor& monitor) {
+  if (names.empty()) throw InputError("{} names no class", source);
+  const NameIndex index(model.names());
+  std::vector<bool> is_listed(model.size());
+  std::vector<std::string> unknown;
+  for (const std::string& name : names) {
+    const auto found = index.find(name);
+    found ? void(is_listed[*found] = true) : unknown.push_back(name);
   }
-  return confident;
+  // A slip of the pen must not pass for a class that the model lacks.
+  std::vector<std::string> misspelt;
+  std::ranges::copy_if(unknown, std::back_inserter(misspelt), [&](const std::string& name) {
+    const auto meant = index.find_lookalike(name);
+    return unknown.size() == names.size() || (meant && !is_listed[*meant]);
+  });
+  index.require_all(misspelt, source + ": the model has no class");
+  if (!unknown.empty()) {
+    monitor.warn(fmt::format("the model lacks {} of the {} classes in {}: {}", unknown.size(),
+                             names.size(), source, quoted_list(unknown)));
+  }
+  return indices_where(model.size(), [&](Index c) { return is_listed[c]; });
 }
 
-std::vector<Index> best_classes(const Context& context, const Model& model, const Images& images,
-                                const std::vector<Index>& among, bool joint,
-                                double min_confidence) {
-  std::vector<Index> best(images.rows());
-  score_images(context, model, images, among, joint, [&](Index first, Scores& scores) {
-    for (const Prediction& p : predict(model, first, scores, {1, min_confidence}))
-      best[p.image] = p.column ? among[*p.column] : -1;
+std::optional<Priors> priors_named(std::string_view name) {
+  if (name != "batch" && name != "equal") return std::nullopt;
+  return Priors{name == "batch" ? Priors::Kind::kBatch : Priors::Kind::kEqual};
+}
+
+Priors given_priors(const Model& model, const std::vector<Index>& among,
+                    const std::vector<std::pair<std::string, double>>& abundances,
+                    const std::string& source) {
+  const NameIndex index(model.names());
+  Vector given = Vector::Constant(model.size(), -1);
+  for (const auto& [name, abundance] : abundances) {
+    if (!(abundance >= 0 && std::isfinite(abundance)))
+      throw InputError("{}: the abundance of '{}' is {}, but must be 0 or more", source, name, abundance);
+    const auto c = index.find(name);
+    if (c && std::exchange(given(*c), abundance) >= 0) throw InputError("{} has '{}' twice", source, name);
+  }
+  std::vector<std::string> missing;
+  for (const Index c : among) {
+    if (given(c) < 0) missing.push_back(model.classes[c].name);
+  }
+  if (!missing.empty()) throw InputError("{} has no abundance for {}", source, quoted_list(missing));
+  if (given(among).maxCoeff() == 0) throw InputError("{}: every abundance is 0", source);
+  return {Priors::Kind::kGiven, given};
+}
+
+std::string describe_shares(const Shares& shares, const Priors& priors) {
+  return fmt::format(
+      "Assumed that {:.0f}% of the images are of photographed classes, {:.0f}% of text-only ones "
+      "and {:.0f}% of others ({})",
+      100 * shares(kPhotographed), 100 * shares(kTextOnly), 100 * shares.tail<3>().sum(),
+      priors.kind == Priors::Kind::kBatch ? "estimated from the batch" : "fixed by --priors");
+}
+
+void require_probabilities(const Model& model, const Question& question, std::string_view purpose) {
+  if (question.is_raw) throw InputError("{} needs probabilities, not raw scores", purpose);
+  if (!model.calibration) {
+    throw InputError("{} needs probabilities, which {} models of format 1 lack; retrain it", purpose,
+                     model.method->name);
+  }
+}
+
+MatrixOf<Index> best_columns(const Scores& scores, Index top) {
+  MatrixOf<Index> best(scores.rows(), std::min(top, scores.cols()));
+  for_each_row(scores, [&](Index i) {
+    const auto row = scores.row(i);
+    if (top == 1) {
+      best(i, 0) = std::find(row.begin(), row.end(), row.maxCoeff()) - row.begin();
+    } else {
+      std::ranges::copy(indices_of_largest(row.size(), top, row), &best(i, 0));
+    }
   });
   return best;
+}
+
+std::vector<Index> best_classes(Predictor& predictor, const Images& images, const Question& question,
+                                double min_confidence) {
+  if (min_confidence > 0) require_probabilities(predictor.model(), question, "a minimum confidence");
+  std::vector<Index> classes(images.rows());
+  predictor.answer(images, question, [&](Answers& answers) {
+    const MatrixOf<Index> best = best_columns(answers.scores, 1);
+    for (Index i = 0; i < best.rows(); ++i) {
+      const bool is_unsure = min_confidence > 0 && std::exp(answers.scores(i, best(i))) < min_confidence;
+      classes[answers.first + i] = is_unsure ? -1 : question.among[best(i)];
+    }
+  });
+  return classes;
 }
 
 }  // namespace wac

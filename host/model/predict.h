@@ -1,33 +1,32 @@
+// Puts a user's question in the model's terms, and picks the best of the answers.
 #pragma once
 
-#include "host/model/score.h"
+#include "host/model/predictor.h"
 
 namespace wac {
 
-// What stands for the class of an image whose best probability is too low.
-constexpr std::string_view kUnsure = "unsure";
+// "all", "seen" or "unseen", as ascending class numbers. An empty result is an InputError.
+std::vector<Index> classes_among(const Model& model, std::string_view group);
+// A checklist, which may name classes that the model lacks. `source` stands in messages.
+std::vector<Index> classes_among(const Model& model, const std::vector<std::string>& names,
+                                 const std::string& source, Monitor& monitor);
 
-struct PredictOptions {
-  Index top = 1;
-  double min_confidence = 0;
-};
+// "batch" or "equal"; empty for anything else.
+std::optional<Priors> priors_named(std::string_view name);
+// Relative abundances, which must cover the classes of `among`.
+Priors given_priors(const Model& model, const std::vector<Index>& among,
+                    const std::vector<std::pair<std::string, double>>& abundances,
+                    const std::string& source);
+std::string describe_shares(const Shares& shares, const Priors& priors);
 
-struct Prediction {
-  Index image;
-  std::optional<Index> column;  // of the scores; empty for "unsure"
-  float score;
-};
+// An InputError that names `purpose` unless the answers will be probabilities.
+void require_probabilities(const Model& model, const Question& question, std::string_view purpose);
 
-// An InputError that names `purpose` unless the model gives probabilities.
-void require_probabilities(const Model& model, std::string_view purpose);
+// Each row's `top` best columns, best first. Ties go to the lower column.
+MatrixOf<Index> best_columns(const Scores& scores, Index top);
 
-// The best classes of each image of a tile from score_images(), best first; an unsure image has
-// one entry. It turns a calibrated model's scores into probabilities, in place.
-std::vector<Prediction> predict(const Model& model, Index first_image, Scores& scores,
-                                const PredictOptions& options);
-
-// Each image's best class of `among`, as its number in the model, or -1 for "unsure".
-std::vector<Index> best_classes(const Context& context, const Model& model, const Images& images,
-                                const std::vector<Index>& among, bool joint, double min_confidence);
+// Each image's best class, as its number in the model, or -1 below the minimum confidence.
+std::vector<Index> best_classes(Predictor& predictor, const Images& images, const Question& question,
+                                double min_confidence);
 
 }  // namespace wac

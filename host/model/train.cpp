@@ -2,195 +2,228 @@
 
 #include <filesystem>
 
-#include "host/core/error.h"
-#include "host/core/indices.h"
-#include "host/descriptions/class_texts.h"
 #include "host/images/sampling.h"
+#include "host/io/names.h"
+#include "host/methods/refitting_rehearsal.h"
+#include "host/model/cautions.h"
 #include "host/model/checkpoint_folder.h"
-#include "host/model/write.h"
+#include "host/model/derive.h"
+#include "host/model/rehearse.h"
 
 namespace wac {
 namespace {
 
 // Precomputed input decides the kernel, and nothing else may claim to be precomputed.
-void settle_kernel(Settings& settings, const Settings& given, const char* key, bool is_precomputed,
-                   const char* option) {
-  if (given.has(key) && (given.text(key) == "precomputed") != is_precomputed) {
-    throw InputError("{} is {}, but {} is {}given", key, given.text(key), option,
+void settle_kernel(Settings& given, const std::string& key, bool is_precomputed, const char* option) {
+  const auto chosen = given.values().find(key);
+  if (chosen != given.values().end() && (chosen->second == "precomputed") != is_precomputed) {
+    throw InputError("{} is {}, but {} is {}given", key, chosen->second, option,
                      is_precomputed ? "" : "not ");
   }
-  if (is_precomputed) settings.set(key, "precomputed");
+  if (is_precomputed) given.set(key, "precomputed");
 }
 
-Settings settle_settings(const Method& method, const Settings& given, const Images& images,
-                         Descriptions::Kind kind) {
-  Settings settings = method.usual.with(given).complete();
-  const bool has_image_gram = images.kind() == Images::Kind::kGram;
-  settle_kernel(settings, given, "image_kernel", has_image_gram, "--image-gram");
-  settle_kernel(settings, given, "class_kernel", kind == Descriptions::Kind::kGram, "--class-gram");
-  if (settings.is_auto("class_kernel")) {
-    const bool is_standardized =
-        kind == Descriptions::Kind::kFeatures && settings.flag("standardize");
-    settings.set("class_kernel", is_standardized ? "rbf" : "cosine");
-  }
-  if (method.is_kernel_method() && settings.text("image_kernel") == "none")
+Options settle_options(const Method& method, Settings given, const Dataset& dataset) {
+  const bool has_image_gram = dataset.images.kind() == Images::Kind::kGram;
+  settle_kernel(given, "image_kernel", has_image_gram, "--image-gram");
+  settle_kernel(given, "class_kernel", dataset.classes.descriptions.front().vectors.contains(kGramRow),
+                "--class-gram");
+  Options options = Options().with(method.usual.with(given));
+  if (std::string& path = options.descriptions.word_vectors; !path.empty())
+    path = std::filesystem::absolute(path).string();
+
+  if (method.is_kernel_method() && options.images.kernel == ImageKernel::kNone)
     throw InputError("{} needs an image_kernel", method.name);
-  if (has_image_gram && settings.count("pca") > 0)
-    throw InputError("pca needs features, not --image-gram");
-  return settings;
+  if (has_image_gram && options.images.pca > 0) throw InputError("pca needs features, not --image-gram");
+  if (options.hinge.lower <= options.hinge.upper)
+    throw InputError("same_class_score must be above other_class_score");
+  return options;
 }
 
-// What is left to tune, without keys that would change nothing.
-Grid open_grid(const Method& method, const Settings& given, const Settings& settings,
-               Descriptions::Kind kind) {
-  Grid grid = method.grid;
-  std::erase_if(grid, [&](const auto& entry) {
-    const std::string& key = entry.first;
-    return given.has(key) || (key == "colour_weight" && kind != Descriptions::Kind::kTexts) ||
-           (key == "one_class_share" && !settings.is_auto("one_class_cap"));
-  });
-  return grid;
+// Labels that find no description while descriptions find no photos may well be misspelt.
+void review_undescribed(Monitor& monitor, const Model& model, const std::string& source) {
+  std::vector<std::string> described;
+  std::vector<std::string> lacking;
+  for (const ClassRecord& record : model.classes)
+    (record.description.empty() ? lacking : described).push_back(record.name);
+  if (lacking.empty() || (described.empty() && model.method->is_editable())) return;
+  if (described.empty()) throw InputError("{} needs a description of each class", model.method->name);
+  const bool can_write = model.seen_count() - std::ssize(lacking) >= 2;
+  if (!model.method->is_editable() || (!can_write && !model.unseen().empty()))
+    NameIndex(described).require_all(lacking, source + " has no description of the class");
+  monitor.warn(fmt::format("{} has no description of {}, which will rest on photos alone", source,
+                           quoted_list(lacking)));
 }
 
-Job describe_job(const Method& method, const Settings& settings, const Dataset& dataset, Index seen,
-                 int ranks) {
-  const Index axes = settings.count("pca") * std::ssize(dataset.images.parts());
-  Job job{dataset.images.rows(),
-          dataset.images.total_cols(),
-          axes > 0 ? axes : dataset.images.total_cols(),
-          seen,
-          std::ssize(dataset.classes.names),
-          image_kernel_named(settings.text("image_kernel")),
-          settings.text("precision") == "double",
-          false,
-          method.steps};
-  job.steps.qps |= method.steps.transfer && settings.number("lambda2") > 0;
-  job.has_linear_qps = job.steps.qps && !method.is_kernel_method();
-  if (!settings.is_auto("landmarks")) job.landmarks = settings.count("landmarks");
-  job.ranks = ranks;
-  return job;
-}
+// A model with its records, but for their photos, and with its description encoder.
+struct Beginning {
+  Model model;
+  Labels labels;  // of the images, as the model's classes
+  EncodedClasses unseen;
+};
 
-std::string digest_of(const SeenClasses& seen) {
-  const auto hash = [](const auto& values) {
-    return std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(*values.data())});
-  };
-  std::string digest =
-      fmt::format("{} {} {} {} {} {}", WAC_VERSION, WAC_INTERFACE_VERSION, hash(seen.labels),
-                  hash(seen.views.products), hash(seen.views.squared_lengths),
-                  hash(seen.views.colour_products));
-  for (const Array& part : seen.images.parts()) digest += fmt::format(" {}", part.digest());
-  return digest;
-}
+Beginning begin_model(Monitor& monitor, const Dataset& dataset, const TrainOptions& options) {
+  const Method& method = method_named(options.method);
+  const std::vector<Index> seen = dataset.classes_with_images();
+  if (seen.size() < 2)
+    throw InputError("training needs images of at least 2 classes, but has {}", seen.size());
+  Model model{.method = &method,
+              .options = settle_options(method, options.settings, dataset),
+              .fixed = options.settings,
+              .tunes = options.tune,
+              .attribute_headings = dataset.classes.columns};
+  model.images.kernel = model.options.images.kernel;
+  for (const Array& part : dataset.images.parts()) model.images.parts.push_back({part.cols()});
 
-// The seen classes and the others. A Gram matrix keeps the seen classes' columns.
-std::pair<Descriptions, Descriptions> split_descriptions(Descriptions all,
-                                                         const std::vector<Index>& seen) {
-  if (all.kind == Descriptions::Kind::kGram) all.values = all.values(Eigen::all, seen).eval();
-  const auto is_unseen = [&](Index c) { return !std::ranges::binary_search(seen, c); };
-  return {all.select(seen), all.select(indices_where(std::ssize(all.names), is_unseen))};
-}
-
-void report_solves(Monitor& monitor, const Diagnostics& diagnostics) {
-  for (const auto& [name, summary] : diagnostics.transfers) {
-    const std::string line =
-        fmt::format("{}: {} ({} steps, F = {:.8g})", name, describe(summary.reason),
-                    summary.steps(), summary.objective());
-    summary.converged() ? monitor.note(line) : monitor.warn(line);
-    if (summary.sampling > 1) {
-      monitor.warn(
-          fmt::format("{}: memory held as few as 1 in {} of the different-class pairs near "
-                      "violation, so F is an estimate",
-                      name, summary.sampling));
-    }
+  std::vector<Index> order = index_range(0, dataset.classes.size());
+  std::ranges::stable_partition(order, [&](Index c) { return std::ranges::binary_search(seen, c); });
+  DescribedClasses classes = dataset.classes.select(order);
+  keep_gram_columns(classes, seen);
+  model.descriptions.prepare(classes, model.options.descriptions, monitor);
+  for (Index c = 0; c < classes.size(); ++c) {
+    model.classes.push_back({.name = classes.names[c],
+                             .description = classes.descriptions[c],
+                             .photos = {.count = c < std::ssize(seen) ? 1 : 0}});
   }
-  const auto unsolved = std::ranges::count_if(
-      diagnostics.svms, [](const QpOutcome& o) { return o.status != QpStatus::kSolved; });
-  if (unsolved > 0)
-    monitor.warn(fmt::format("{} of the seen classes' SVMs did not converge; try a lower svm_cost",
-                             unsolved));
+  review_undescribed(monitor, model, classes.source);
+
+  model.descriptions = ClassEncoder::fit(classes.select(model.seen()), model.options.descriptions);
+  EncodedClasses unseen = model.descriptions.encode(classes.select(model.unseen()), model.options.descriptions);
+  return {std::move(model), images_of(seen, dataset.labels).labels, std::move(unseen)};
 }
 
-void report_tuning(Monitor& monitor, const Model& model) {
-  if (!model.tuning.chosen.values().empty())
-    monitor.note("Tuned on the seen classes: " + model.tuning.chosen.describe());
-  const Index classes =
-      model.written_count() >= 2 ? model.written_count() : std::ssize(model.tuning.accuracy.sums);
-  if (const auto accuracy = model.tuning.accuracy.among(classes)) {
-    monitor.note(
-        fmt::format("Expect about {:.0f}% top-1 accuracy among {} new classes (chance is {:.2g}%), "
-                    "and less for kinds unlike the seen ones",
-                    100 * *accuracy, classes, 100.0 / classes));
+void review_columns(Monitor& monitor, const Model& model, const Dataset& dataset, const Labels& labels) {
+  for (const FittedKind& fitted : model.descriptions.kinds) {
+    if (fitted.kind->name == kAttributes)
+      warn_of_swamping_column(monitor, Matrix(fitted.seen), dataset.classes.source, model.attribute_headings);
+  }
+  if (dataset.images.kind() == Images::Kind::kGram) return;
+  const Images sample = dataset.images.select(sample_rows(labels, 256, model.seed));
+  for (const Array& part : sample.parts())
+    warn_of_swamping_column(monitor, part.load(), part.name(), part.column_names());
+}
+
+Job describe_job(const Model& model, const Images& images, int ranks) {
+  const Method& method = *model.method;
+  const ImageOptions& options = model.options.images;
+  const Index axes = options.pca * std::ssize(images.parts());
+  HeavySteps steps = method.steps;
+  steps.qps |= steps.transfer && model.options.hinge.lambda2 > 0;
+  return {.images = images.rows(),
+          .input_cols = images.total_cols(),
+          .prepared_cols = axes > 0 ? axes : images.total_cols(),
+          .seen_classes = model.seen_count(),
+          .all_classes = model.size(),
+          .kernel = options.kernel,
+          .is_double = options.is_double(),
+          .has_linear_qps = steps.qps && !method.is_kernel_method(),
+          .steps = steps,
+          .landmarks = options.landmarks,
+          .ranks = ranks};
+}
+
+// An editable method sees each shot once, and then needs the photos no more.
+void train_from_moments(const Context& context, Beginning& start, const Images& images,
+                        const Shots& shots, MemoryPlan plan) {
+  Model& model = start.model;
+  const std::vector<Index> leaders = shots.leaders();
+  plan.basis_size = std::min(plan.basis_size, std::ssize(leaders));
+  auto space = ImageSpace::fit(context, std::ssize(leaders) < images.rows() ? images.select(leaders) : images,
+                               pick(start.labels, leaders), model.options.images, plan);
+  model.images = space->map();
+  add_moments(model, *space);
+  space.reset();
+  derive_from_records(context, model, start.unseen, Rehearse::kYes);
+}
+
+// Shows the many small solves of a rehearsal as one task.
+class RehearsalMonitor final : public Monitor {
+ public:
+  explicit RehearsalMonitor(Monitor& outer) : outer_(outer) {}
+  void progress(std::string_view task, double done, double total) override {
+    if (task == "Tuning" || task == "Calibrating") last_ = std::tuple(task, done, total);
+    std::apply([&](auto... last) { outer_.progress(last...); }, last_);
+  }
+
+ private:
+  Monitor& outer_;
+  std::tuple<std::string, double, double> last_{"Tuning", 0, 0};
+};
+
+void train_from_images(const Context& plain, Beginning& start, const SeenClasses& seen,
+                       const Job& job, const MemoryPlan& plan, const std::string& checkpoints) {
+  Model& model = start.model;
+  // It follows the model's options, so the final solve's covers what tuning chose.
+  std::string digest;
+  const auto identity = [&] {
+    for (const Array& part : digest.empty() ? seen.images.parts() : std::vector<Array>())
+      digest += fmt::format("{} ", part.digest());
+    return fmt::format("{}{} {} {} {} {} {} {} {} {}", digest, WAC_VERSION, WAC_INTERFACE_VERSION,
+                       hash_of_values(seen.labels), seen.views.digest(), model.method->name,
+                       model.options.settings().describe(), model.fixed.describe(), model.seed,
+                       plan.basis_size);
+  };
+  CheckpointFolder checkpoint(plain, checkpoints, identity);
+
+  RehearsalMonitor monitor(plain.monitor);
+  const Exemplars exemplars = exemplars_of(model);
+  const std::vector<Survey> surveys = rehearse(
+      {plain.backend, monitor, plain.ranks, checkpoint, plain.run},
+      *rehearse_by_refitting(plain.alone(monitor), *model.method, model.options, seen, exemplars, job),
+      model, seen.views, exemplars);
+
+  const Context context{plain.backend, plain.monitor, plain.ranks, checkpoint, plain.run};
+  const auto space = ImageSpace::fit(context, seen.images, seen.labels, model.options.images, plan);
+  model.images = space->map();
+  TrainingSet set{context, *space, seen.views, model.shots()};
+  fit_classifiers(set, model, start.unseen);
+  calibrate(set, model, surveys);
+
+  if (!model.keeps_basis()) model.images.basis = {};
+  for (ClassRecord& record : model.classes) {
+    record.photos.look = {};
+    record.photos.exemplars = {};
   }
 }
 
 }  // namespace
 
+void check_training(const Dataset& dataset, const TrainOptions& options) {
+  begin_model(null_monitor(), dataset, options);
+}
+
 Model train(const Context& context, const Dataset& dataset, const TrainOptions& options) {
-  const Method& method = method_named(options.method);
-  Monitor& monitor = context.place.monitor;
-  const std::vector<Index> seen_classes = dataset.classes_with_images();
-  if (seen_classes.size() < 2)
-    throw InputError("training needs images of at least 2 classes, but has {}",
-                     seen_classes.size());
+  Monitor& monitor = context.monitor;
+  const Images& images = dataset.images;
+  Beginning start = begin_model(monitor, dataset, options);
+  Model& model = start.model;
+  model.seed = context.run.seed;
+  model.device = context.backend.describe().id;
 
-  Model model{.method = &method,
-              .device = context.place.backend.describe().id,
-              .seen_count = std::ssize(seen_classes)};
-  Settings given = options.settings;
-  Descriptions classes = dataset.classes;
-  if (const std::string path(given.text("word_vectors")); !path.empty()) {
-    if (classes.kind == Descriptions::Kind::kTexts) classes = embed_words(classes, path, monitor);
-    given.set("word_vectors", std::filesystem::absolute(path).string());
-    model.word_vector_bytes = std::filesystem::file_size(path);
+  const Job job = describe_job(model, images, context.ranks.count());
+  const MemoryPlan plan = plan_training(job, Budget::find(context, images));
+  monitor.note(fmt::format("Training {} on {} images of {} classes, on {}, with {}", model.method->name,
+                           job.images, job.seen_classes, model.device, plan.description));
+
+  Shots shots = Shots::find(images, start.labels, job.seen_classes, model.options.images, monitor);
+  model.copy_radius = shots.copy_radius;
+  for (const Index c : model.seen()) model.classes[c].photos = std::move(shots.classes[c]);
+  if (const double copies = job.images - model.shots().sum(); copies > 0)
+    monitor.note(fmt::format("{} of the images are copies or near-copies of others", copies));
+  review_columns(monitor, model, dataset, start.labels);
+
+  if (model.method->is_editable()) {
+    train_from_moments(context, start, images, shots, plan);
+  } else {
+    const SeenClasses seen{images, start.labels, shots, model.descriptions.seen_views(job.seen_classes)};
+    train_from_images(context, start, seen, job, plan, options.checkpoint_folder);
   }
-  model.settings = settle_settings(method, given, dataset.images, classes.kind);
-  const Grid grid = options.tune ? open_grid(method, given, model.settings, classes.kind) : Grid();
-  const Job job =
-      describe_job(method, model.settings, dataset, model.seen_count, context.place.ranks.count());
-  const MemoryPlan plan = plan_training(job, context.budget(dataset.images));
 
-  const auto [seen_descriptions, new_descriptions] =
-      split_descriptions(std::move(classes), seen_classes);
-  model.classes = seen_descriptions.names;
-  model.descriptions = ClassEncoder::fit(seen_descriptions, model.settings);
-  const EncodedClasses new_classes = model.descriptions.encode(new_descriptions, model.settings);
-  const SeenClasses seen{dataset.images, images_of(seen_classes, dataset.labels).labels,
-                         model.descriptions.views(model.descriptions.seen)};
-  monitor.note(fmt::format("Training {} on {} images of {} classes, on {}, with {}", method.name,
-                           job.images, model.seen_count, model.device, plan.description));
-
-  // The identity follows model.settings, so the final solve's covers what tuning chose.
-  std::optional<std::string> digest;
-  CheckpointFolder checkpoint(context.place, options.checkpoint_folder, [&] {
-    if (!digest) digest = digest_of(seen);
-    return fmt::format("{} {} {} {} {} {}", *digest, method.name, model.settings.describe(),
-                       given.describe(), context.seed, plan.basis_size);
-  });
-  const Context resumable{{context.place.backend, monitor, context.place.ranks, checkpoint},
-                          context.memory,
-                          context.seed,
-                          context.held_bytes};
-  if (!method.validates_itself)
-    model.tuning = tune(resumable, method, model.settings, grid, seen, job, options.sharing);
-  model.settings = model.settings.with(model.tuning.chosen);
-
-  const auto images = make_image_space(resumable, seen.images, seen.labels, model.settings, plan);
-  Lesson lesson{resumable.place, *images, seen.views, grid, context.seed};
-  Fit fit = method.fit(lesson, model.settings);
-  if (method.validates_itself) model.tuning = fit.tuning;
-  model.settings = model.settings.with(model.tuning.chosen);
-  model.images = images->map();
-  if (!model.keeps_basis()) model.images.basis = {};
-  for (auto& [name, values] : fit.learnt) model.learnt[name] = model.as_stored(std::move(values));
-  model.classifiers = model.as_stored(std::move(fit.seen_classifiers));
-  model.transfers = lesson.diagnostics.transfers;
-  report_solves(monitor, lesson.diagnostics);
-
-  add_classifiers(lesson, model, new_descriptions.names, new_classes);
-  report_tuning(monitor, model);
-  return model;
+  if (!model.tuned.values().empty()) monitor.note("Tuned on the seen classes: " + model.tuned.describe());
+  review_descriptions(monitor, model, index_range(0, model.size()));
+  warn_of_lookalike_names(monitor, model, model.unseen());
+  report_written(monitor, model, model.unseen());
+  return std::move(model);
 }
 
 }  // namespace wac

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "host/device/workplace.h"
+#include "host/device/context.h"
 #include "host/solvers/image_rows.h"
 
 namespace wac {

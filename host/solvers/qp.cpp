@@ -21,10 +21,10 @@ class QpRunner {
     bool starts_at_zero = true;
   };
 
-  QpRunner(const Workplace& place, View<const Real> gram, Index problems, bool keeps_sum,
+  QpRunner(const Context& context, View<const Real> gram, Index problems, bool keeps_sum,
            const QpOptions& options)
-      : place_(place),
-        backend_(place.backend),
+      : context_(context),
+        backend_(context.backend),
         gram_(gram),
         problems_(problems),
         keeps_sum_(keeps_sum),
@@ -48,11 +48,11 @@ class QpRunner {
   template <class Pose>
   QpSolutions run(Pose pose) {
     Matrix values = large_matrix<double>(problems_, gram_.cols);
-    if (place_.ranks.count() > 1) values.setZero();
+    if (context_.ranks.count() > 1) values.setZero();
     std::vector<QpOutcome> outcomes(problems_, QpOutcome{});
-    const Share share = place_.ranks.share_of(problems_);
+    const Share share = context_.ranks.share_of(problems_);
     for (Index done = 0; done < share.count; done += kQpsAtOnce) {
-      place_.monitor.progress("Solving QPs", done, share.count);
+      context_.monitor.progress("Solving QPs", done, share.count);
       const Index count = std::min(kQpsAtOnce, share.count - done);
       Group group{share.first + done,
                   count,
@@ -98,18 +98,18 @@ class QpRunner {
 
   // Each rank's results are zero outside its share.
   void share_results(Matrix& values, std::vector<QpOutcome>& outcomes) const {
-    if (place_.ranks.count() == 1) return;
-    place_.ranks.sum(std::span(values.data(), values.size()));
+    if (context_.ranks.count() == 1) return;
+    context_.ranks.sum(std::span(values.data(), values.size()));
     for (QpOutcome& o : outcomes) {
       std::array fields{static_cast<double>(o.status), static_cast<double>(o.steps), o.kkt_residual,
                         o.sum_multiplier, o.correlation_multiplier};
-      place_.ranks.sum(fields);
+      context_.ranks.sum(fields);
       o = {static_cast<QpStatus>(fields[0]), static_cast<Index>(fields[1]), fields[2], fields[3],
            fields[4]};
     }
   }
 
-  const Workplace& place_;
+  const Context& context_;
   Backend& backend_;
   View<const Real> gram_;
   Index problems_;
@@ -176,16 +176,16 @@ std::string_view describe(QpStatus status) {
 }
 
 template <class Real>
-QpSolutions solve_box_qps(const Workplace& place, In<Real> gram, const BoxQps& problems,
+QpSolutions solve_box_qps(const Context& context, In<Real> gram, const BoxQps& problems,
                           const QpOptions& options) {
-  Backend& backend = place.backend;
+  Backend& backend = context.backend;
   const Index count = problems.linear.rows();
   const auto put = [&](const Matrix& values) {
     return to_device<Real>(backend, values, "QP terms");
   };
   const std::array terms{put(problems.linear), put(problems.start), put(problems.lower),
                          put(problems.upper)};
-  return QpRunner<Real>(place, gram, count, problems.keeps_sum, options).run([&](auto& group) {
+  return QpRunner<Real>(context, gram, count, problems.keeps_sum, options).run([&](auto& group) {
     const auto rows_of = [&](View<Real> term) {
       return (term.rows == 1 ? repeat(term, count) : term).row_range(group.first, group.count);
     };
@@ -199,14 +199,14 @@ QpSolutions solve_box_qps(const Workplace& place, In<Real> gram, const BoxQps& p
 
 // With y = 1 for the class and -1 for the rest: minimize 1/2 a'Ka - y'a, 0 <= y a <= C.
 template <class Real>
-QpSolutions solve_svms(const Workplace& place, In<Real> gram, std::span<const std::int32_t> labels,
+QpSolutions solve_svms(const Context& context, In<Real> gram, std::span<const std::int32_t> labels,
                        Index classes, double cost, bool has_free_bias, const QpOptions& options) {
-  Backend& backend = place.backend;
+  Backend& backend = context.backend;
   const Buffer<std::int32_t> device_labels(backend, gram.cols, "labels");
   upload(backend, row_view(labels.data(), gram.cols), device_labels.view());
   const Buffer<Real> lower(backend, std::min(classes, kQpsAtOnce), gram.cols, "SVM bounds");
   const Buffer<Real> upper(backend, lower.rows, gram.cols, "SVM bounds");
-  return QpRunner<Real>(place, gram, classes, has_free_bias, options).run([&](auto& group) {
+  return QpRunner<Real>(context, gram, classes, has_free_bias, options).run([&](auto& group) {
     for_each(backend, group.linear,
              PoseSvms<Real>{device_labels.data, group.first, static_cast<Real>(cost), group.linear,
                             lower, upper});
@@ -218,16 +218,16 @@ QpSolutions solve_svms(const Workplace& place, In<Real> gram, std::span<const st
 // With a = -beta and p = K' beta_DT, half of Eq. 15 is 1/2 a'K'a + 1/2 (zeta p - diag K')'a over
 // the capped simplex, and its correlation constraint is -p'a >= l.
 template <class Real>
-QpSolutions adjust_one_class(const Workplace& place, In<Real> gram, const Matrix& transferred,
+QpSolutions adjust_one_class(const Context& context, In<Real> gram, const Matrix& transferred,
                              const OneClassAdjustment& adjustment, const QpOptions& options) {
   if (adjustment.cap * gram.cols < 1 - 1e-9) {
     throw InputError("one_class_cap is {}, but with {} images it must be at least {:.3g}",
                      adjustment.cap, gram.cols, 1.0 / gram.cols);
   }
-  Backend& backend = place.backend;
+  Backend& backend = context.backend;
   const CappedBox<Real> box(backend, gram.cols, adjustment.cap);
   std::vector<double> is_infeasible(transferred.rows());
-  QpRunner<Real> runner(place, gram, transferred.rows(), true, options);
+  QpRunner<Real> runner(context, gram, transferred.rows(), true, options);
   QpSolutions solutions = runner.run([&](auto& group) {
     box.impose_on(group);
     upload_from_double(backend, view_of(transferred).row_range(group.first, group.count),
@@ -255,21 +255,21 @@ QpSolutions adjust_one_class(const Workplace& place, In<Real> gram, const Matrix
     group.starts_at_zero = false;
   });
   solutions.values *= -1;
-  mark_infeasible(solutions, is_infeasible, place.ranks);
+  mark_infeasible(solutions, is_infeasible, context.ranks);
   return solutions;
 }
 
 // The dual: minimize 1/2 a'XX'a - (Xv)'a for 0 <= a <= C; then c = (v - X'a) / 2. The correlation
 // constraint d'c >= l raises v from the prior to prior + mu d.
 template <class Real>
-QpSolutions adjust_hyperplanes(const Workplace& place, In<Real> gram, In<Real> images,
+QpSolutions adjust_hyperplanes(const Context& context, In<Real> gram, In<Real> images,
                                const Matrix& priors, const Matrix& transferred,
                                const HyperplaneAdjustment& adjustment, const QpOptions& options) {
-  Backend& backend = place.backend;
+  Backend& backend = context.backend;
   const CappedBox<Real> box(backend, gram.cols, adjustment.cost);
   std::vector<double> is_infeasible(priors.rows());
   QpSolutions solutions =
-      QpRunner<Real>(place, gram, priors.rows(), false, options).run([&](auto& group) {
+      QpRunner<Real>(context, gram, priors.rows(), false, options).run([&](auto& group) {
         box.impose_on(group);
         const auto score_negated = [&](const Matrix& planes, View<Real> out) {
           const auto negated =
@@ -296,18 +296,18 @@ QpSolutions adjust_hyperplanes(const Workplace& place, In<Real> gram, In<Real> i
     solutions.values.row(i) +=
         solutions.outcomes[i].correlation_multiplier / 2 * transferred.row(i);
   }
-  mark_infeasible(solutions, is_infeasible, place.ranks);
+  mark_infeasible(solutions, is_infeasible, context.ranks);
   return solutions;
 }
 
 #define WAC_INSTANTIATE(Real)                                                                      \
-  template QpSolutions solve_box_qps<Real>(const Workplace&, In<Real>, const BoxQps&,              \
+  template QpSolutions solve_box_qps<Real>(const Context&, In<Real>, const BoxQps&,              \
                                            const QpOptions&);                                      \
-  template QpSolutions solve_svms<Real>(const Workplace&, In<Real>, std::span<const std::int32_t>, \
+  template QpSolutions solve_svms<Real>(const Context&, In<Real>, std::span<const std::int32_t>, \
                                         Index, double, bool, const QpOptions&);                    \
-  template QpSolutions adjust_one_class<Real>(const Workplace&, In<Real>, const Matrix&,           \
+  template QpSolutions adjust_one_class<Real>(const Context&, In<Real>, const Matrix&,           \
                                               const OneClassAdjustment&, const QpOptions&);        \
-  template QpSolutions adjust_hyperplanes<Real>(const Workplace&, In<Real>, In<Real>,              \
+  template QpSolutions adjust_hyperplanes<Real>(const Context&, In<Real>, In<Real>,              \
                                                 const Matrix&, const Matrix&,                      \
                                                 const HyperplaneAdjustment&, const QpOptions&);
 WAC_INSTANTIATE(float)

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "host/device/workplace.h"
+#include "host/device/context.h"
 #include "host/solvers/qp_options.h"
 
 namespace wac {
@@ -21,13 +21,13 @@ struct BoxQps {
 };
 
 template <class Real>
-QpSolutions solve_box_qps(const Workplace& place, In<Real> gram, const BoxQps& problems,
+QpSolutions solve_box_qps(const Context& context, In<Real> gram, const BoxQps& problems,
                           const QpOptions& options);
 
 // One-vs-all hinge-loss SVMs, as signed dual variables. With a free bias, as in libsvm, it is each
 // outcome's sum_multiplier; without, as in liblinear, it is left to a constant feature.
 template <class Real>
-QpSolutions solve_svms(const Workplace& place, In<Real> gram, std::span<const std::int32_t> labels,
+QpSolutions solve_svms(const Context& context, In<Real> gram, std::span<const std::int32_t> labels,
                        Index classes, double cost, bool has_free_bias, const QpOptions& options);
 
 // Eq. 15, and for zeta = 0 Eq. 14. Takes each class's beta_DT without its bias and returns beta.
@@ -38,7 +38,7 @@ struct OneClassAdjustment {
 };
 
 template <class Real>
-QpSolutions adjust_one_class(const Workplace& place, In<Real> gram, const Matrix& transferred,
+QpSolutions adjust_one_class(const Context& context, In<Real> gram, const Matrix& transferred,
                              const OneClassAdjustment& adjustment, const QpOptions& options);
 
 // Eq. 8 and formulation B: minimizes c'c - prior'c + C sum(max(0, c'x)) over the rows x of
@@ -49,7 +49,7 @@ struct HyperplaneAdjustment {
 };
 
 template <class Real>
-QpSolutions adjust_hyperplanes(const Workplace& place, In<Real> gram, In<Real> images,
+QpSolutions adjust_hyperplanes(const Context& context, In<Real> gram, In<Real> images,
                                const Matrix& priors, const Matrix& transferred,
                                const HyperplaneAdjustment& adjustment, const QpOptions& options);
 

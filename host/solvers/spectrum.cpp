@@ -65,8 +65,8 @@ class Moment {
     backend_.algebra<double>().multiply_by_self(precise, Transpose::kYes, total_, 1);
   }
 
-  View<double> total(const Workplace& place) {
-    place.sum_over_ranks(total_.view());
+  View<double> total(const Context& context) {
+    context.sum_over_ranks(total_.view());
     return total_;
   }
 
@@ -77,13 +77,13 @@ class Moment {
 };
 
 template <class Real>
-Vector find_all_eigenpairs(const Workplace& place, ImageRows<Real>& images, Index step,
+Vector find_all_eigenpairs(const Context& context, ImageRows<Real>& images, Index step,
                            View<Real> vectors) {
-  Moment moment(place.backend, images.cols());
+  Moment moment(context.backend, images.cols());
   visit_sample(images, step, [&](View<const Real> rows, Index /*first*/) { moment.add(rows); });
-  const View<double> total = moment.total(place);
-  Vector values = eigenvalues_in_place(place.backend, total).cwiseMax(0);
-  copy(place.backend, total, vectors);
+  const View<double> total = moment.total(context);
+  Vector values = eigenvalues_in_place(context.backend, total).cwiseMax(0);
+  copy(context.backend, total, vectors);
   return values;
 }
 
@@ -91,9 +91,9 @@ Vector find_all_eigenpairs(const Workplace& place, ImageRows<Real>& images, Inde
 // Nystroem approximation A Q' (Q A Q')^-1 Q A. It costs one product more than Q A Q' alone, and
 // leaves far less of the large eigenvalues outside the basis.
 template <class Real>
-Vector find_leading_eigenpairs(const Workplace& place, ImageRows<Real>& images, Index first_image,
+Vector find_leading_eigenpairs(const Context& context, ImageRows<Real>& images, Index first_image,
                                Index step, View<Real> vectors) {
-  Backend& backend = place.backend;
+  Backend& backend = context.backend;
   const Buffer<Real> weights(backend, kRowsAtOnce, vectors.rows, "mixing weights");
   const Buffer<Real> mixtures(backend, vectors.rows, vectors.cols, "image mixtures");
   Buffer<double> directions(backend, vectors.rows, vectors.cols, "image directions");
@@ -103,7 +103,7 @@ Vector find_leading_eigenpairs(const Workplace& place, ImageRows<Real>& images, 
       weigh(rows, first, weights.row_range(0, rows.rows));
       multiply_cols(backend, weights.row_range(0, rows.rows), rows, mixtures.view(), 1);
     });
-    place.sum_over_ranks(mixtures.view());
+    context.sum_over_ranks(mixtures.view());
     copy(backend, mixtures.view(), directions.view());
   };
 
@@ -118,7 +118,7 @@ Vector find_leading_eigenpairs(const Workplace& place, ImageRows<Real>& images, 
     multiply_rows(backend, rows, vectors, out);
     moment.add(out);
   });
-  whiten(backend, moment.total(place), directions);
+  whiten(backend, moment.total(context), directions);
   Vector values = orthonormalize(backend, directions);
   copy(backend, directions.view(), vectors);
   return values;
@@ -138,22 +138,22 @@ Index image_basis_rank(Index images, Index cols) {
 }
 
 template <class Real>
-ImageBasis<Real> find_image_basis(const Workplace& place, ImageRows<Real>& images,
+ImageBasis<Real> find_image_basis(const Context& context, ImageRows<Real>& images,
                                   Index total_images) {
   const Index rank = image_basis_rank(total_images, images.cols());
   const Index step = std::max<Index>(1, total_images / (kSampledImagesPerRank * rank));
   ImageBasis<Real> basis{{},
-                         Buffer<Real>(place.backend, rank, images.cols(), "image eigenvectors")};
-  const Index first_image = place.ranks.share_of(total_images).first;
+                         Buffer<Real>(context.backend, rank, images.cols(), "image eigenvectors")};
+  const Index first_image = context.ranks.share_of(total_images).first;
   basis.values =
       basis.is_complete()
-          ? find_all_eigenpairs(place, images, step, basis.vectors.view())
-          : find_leading_eigenpairs(place, images, first_image, step, basis.vectors.view());
+          ? find_all_eigenpairs(context, images, step, basis.vectors.view())
+          : find_leading_eigenpairs(context, images, first_image, step, basis.vectors.view());
   basis.values *= static_cast<double>(step);
   return basis;
 }
 
-template ImageBasis<float> find_image_basis(const Workplace&, ImageRows<float>&, Index);
-template ImageBasis<double> find_image_basis(const Workplace&, ImageRows<double>&, Index);
+template ImageBasis<float> find_image_basis(const Context&, ImageRows<float>&, Index);
+template ImageBasis<double> find_image_basis(const Context&, ImageRows<double>&, Index);
 
 }  // namespace wac

@@ -1,7 +1,7 @@
 // Eigendecompositions: whole, of a small matrix, and partial, of the images' second moment.
 #pragma once
 
-#include "host/device/workplace.h"
+#include "host/device/context.h"
 #include "host/solvers/image_rows.h"
 
 namespace wac {
@@ -36,7 +36,7 @@ Index image_basis_rank(Index images, Index cols);
 // By a randomized range finder (Halko, Martinsson and Tropp, 2011), from a sample of the images
 // where they far outnumber the rank.
 template <class Real>
-ImageBasis<Real> find_image_basis(const Workplace& place, ImageRows<Real>& images,
+ImageBasis<Real> find_image_basis(const Context& context, ImageRows<Real>& images,
                                   Index total_images);
 
 }  // namespace wac

@@ -19,18 +19,18 @@ constexpr Index kLeastStepsFromWarmStart = 3;
 template <class Real>
 class TransferSolver {
  public:
-  TransferSolver(const Workplace& place, const TransferProblem<Real>& problem,
+  TransferSolver(const Context& context, const TransferProblem<Real>& problem,
                  const TransferOptions& options)
-      : place_(place),
-        backend_(place.backend),
+      : context_(context),
+        backend_(context.backend),
         options_(options),
         starts_warm_(problem.start != nullptr),
-        objective_(place, problem, options),
+        objective_(context, problem, options),
         preconditioner_(backend_, problem.basis, problem.classes.values, objective_.stiffness()),
         vectors_(backend_, kBasisVectors + 1, objective_.rotated_psi().size(), "L-BFGS vectors"),
         products_(backend_, vectors_.rows, "L-BFGS inner products"),
         schedule_((options.lower - options.upper) / 4,
-                  divide_up(std::ssize(problem.labels), place.ranks.count()) *
+                  divide_up(std::ssize(problem.labels), context.ranks.count()) *
                           problem.classes.values.size() <=
                       options.pair_limit,
                   backend_.algebra<Real>().sparse_products() != nullptr) {
@@ -39,11 +39,11 @@ class TransferSolver {
 
   TransferSolution solve() {
     const auto state = [this](Archive& archive) { save_or_restore(archive); };
-    if (place_.checkpoint.restore(options_.name, state)) preconditioner_.set_curvature(curvature_);
+    if (context_.checkpoint.restore(options_.name, state)) preconditioner_.set_curvature(curvature_);
     std::optional<StopReason> reason = descend_on_new_pairs();
     while (!reason) {
       // The pairs follow from Psi, so a run resumed from here repeats this one bit for bit.
-      place_.checkpoint.offer(options_.name, state);
+      context_.checkpoint.offer(options_.name, state);
       reason = descend_on_new_pairs();
     }
     objectives_.push_back(value_);
@@ -134,7 +134,7 @@ class TransferSolver {
       is_stalled_ = !lbfgs_.has_history();
       lbfgs_.forget();
     }
-    place_.monitor.progress(options_.name, steps(), 0);
+    context_.monitor.progress(options_.name, steps(), 0);
   }
 
   std::optional<StopReason> reason_to_stop(double overlooked_loss) const {
@@ -165,7 +165,7 @@ class TransferSolver {
     archive_rows(archive, backend_, vectors_.row_range(0, kBasisVectors));
   }
 
-  const Workplace& place_;
+  const Context& context_;
   Backend& backend_;
   const TransferOptions& options_;
   bool starts_warm_;
@@ -201,14 +201,14 @@ std::string_view describe(StopReason reason) {
 }
 
 template <class Real>
-TransferSolution solve_transfer(const Workplace& place, const TransferProblem<Real>& problem,
+TransferSolution solve_transfer(const Context& context, const TransferProblem<Real>& problem,
                                 const TransferOptions& options) {
-  return TransferSolver<Real>(place, problem, options).solve();
+  return TransferSolver<Real>(context, problem, options).solve();
 }
 
-template TransferSolution solve_transfer(const Workplace&, const TransferProblem<float>&,
+template TransferSolution solve_transfer(const Context&, const TransferProblem<float>&,
                                          const TransferOptions&);
-template TransferSolution solve_transfer(const Workplace&, const TransferProblem<double>&,
+template TransferSolution solve_transfer(const Context&, const TransferProblem<double>&,
                                          const TransferOptions&);
 
 }  // namespace wac

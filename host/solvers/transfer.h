@@ -23,7 +23,7 @@ struct TransferProblem {
 };
 
 template <class Real>
-TransferSolution solve_transfer(const Workplace& place, const TransferProblem<Real>& problem,
+TransferSolution solve_transfer(const Context& context, const TransferProblem<Real>& problem,
                                 const TransferOptions& options);
 
 }  // namespace wac

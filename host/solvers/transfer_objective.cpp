@@ -3,16 +3,16 @@
 namespace wac {
 
 template <class Real>
-TransferObjective<Real>::TransferObjective(const Workplace& place,
+TransferObjective<Real>::TransferObjective(const Context& context,
                                            const TransferProblem<Real>& problem,
                                            const TransferOptions& options)
-    : place_(place),
-      backend_(place.backend),
+    : context_(context),
+      backend_(context.backend),
       all_pairs_(static_cast<double>(problem.labels.size()) * problem.classes.values.size()),
       stiffness_(1 + 2 * options.lambda2 * problem.classes.values.array().square()),
       pairs_(backend_, problem.images,
-             problem.labels.subspan(place.ranks.share_of(std::ssize(problem.labels)).first),
-             place.ranks.share_of(std::ssize(problem.labels)).first, stiffness_.size(),
+             problem.labels.subspan(context.ranks.share_of(std::ssize(problem.labels)).first),
+             context.ranks.share_of(std::ssize(problem.labels)).first, stiffness_.size(),
              {options.lambda1, options.lambda1 * options.positive_weight, options.lower,
               options.upper},
              options.pair_limit),
@@ -58,7 +58,7 @@ void TransferObjective<Real>::sum_over_psi(const SumBody& body, Sums* total) {
 
 template <class Real>
 void TransferObjective<Real>::sum_over_ranks(Sums* sums) const {
-  place_.sum_over_ranks(row_view(reinterpret_cast<double*>(sums), sizeof(Sums) / sizeof(double)));
+  context_.sum_over_ranks(row_view(reinterpret_cast<double*>(sums), sizeof(Sums) / sizeof(double)));
 }
 
 template <class Real>
@@ -83,7 +83,7 @@ void TransferObjective<Real>::collect_pairs(double margin) {
 template <class Real>
 void TransferObjective<Real>::gradient(double active_share, View<Real> out) {
   pairs_.gradient(active_share, classifiers_);
-  place_.sum_over_ranks(classifiers_.view());
+  context_.sum_over_ranks(classifiers_.view());
   for_each(backend_, out, RegularizerGradient<Real>{regularizer(), out});
   multiply(backend_, mixing_, classifiers_, out, 1);
 }
@@ -118,7 +118,7 @@ typename TransferObjective<Real>::Reading TransferObjective<Real>::read() {
   Scalars scalars{};
   download(backend_, scalars_, row_view(&scalars, 1));
   std::array counts{static_cast<double>(pairs_.size()), static_cast<double>(pairs_.represented())};
-  place_.ranks.sum(counts);
+  context_.ranks.sum(counts);
   const double active_share = scalars.loss.second / counts[0];
   return {constant_ + scalars.regularizer.first + scalars.loss.first, active_share,
           active_share * counts[1] / all_pairs_, std::sqrt(scalars.loss.third / counts[0]),

@@ -20,7 +20,7 @@ class TransferObjective {
     double length;    // of the last step
   };
 
-  TransferObjective(const Workplace& place, const TransferProblem<Real>& problem,
+  TransferObjective(const Context& context, const TransferProblem<Real>& problem,
                     const TransferOptions& options);
 
   // Gathers the pairs within `margin` of violation. Until the next call, F counts no others.
@@ -51,7 +51,7 @@ class TransferObjective {
   void sum_over_ranks(Sums* sums) const;
   void advance(View<Real> taken);
 
-  const Workplace& place_;
+  const Context& context_;
   Backend& backend_;
   double all_pairs_;
   double constant_ = 0;

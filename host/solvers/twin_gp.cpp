@@ -38,13 +38,14 @@ bool TwinGaussianProcess::evaluate(const Vector& weights, double variance, const
   return true;
 }
 
-Vector TwinGaussianProcess::predict(const Vector& weights, double variance, Vector start) const {
+TwinGaussianProcess::Prediction TwinGaussianProcess::predict(const Vector& weights, double variance, Vector start) const {
   static auto* const kMinimize =
       reinterpret_cast<Minimize*>(module_symbol("libwac_ceres.so", "wac_minimize"));
+  std::string failure;
   kMinimize([&](const double* output, double* value,
                 double* gradient) { return evaluate(weights, variance, output, value, gradient); },
-            std::span(start.data(), start.size()));
-  return start;
+            std::span(start.data(), start.size()), failure);
+  return {std::move(start), failure};
 }
 
 }  // namespace wac

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "host/core/matrix.h"
 
 namespace wac {
@@ -12,8 +14,13 @@ class TwinGaussianProcess {
   // `outputs` has a row per training example. `bandwidth` multiplies their mean squared distance.
   TwinGaussianProcess(Matrix outputs, double bandwidth, double ridge);
 
+  struct Prediction {
+    Vector output;
+    std::string failure;  // why it is no minimum; empty if it is one
+  };
+
   // `weights` is u and `variance` is eta, both from the input's own process.
-  Vector predict(const Vector& weights, double variance, Vector start) const;
+  Prediction predict(const Vector& weights, double variance, Vector start) const;
   // False where the logarithm is undefined. `gradient` may be null.
   bool evaluate(const Vector& weights, double variance, const double* output, double* value,
                 double* gradient) const;

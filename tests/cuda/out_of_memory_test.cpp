@@ -10,11 +10,11 @@ namespace {
 // Reaches every place where the back end allocates.
 void open_and_solve() {
   const auto backend = open_emulated_gpu();
-  const Workplace place{*backend};
-  conformance::SampleTransfer<float> sample(place);
-  solve_transfer(place, sample.problem(), {.step_limit = 1});
+  const Context context{*backend};
+  conformance::SampleTransfer<float> sample(context);
+  solve_transfer(context, sample.problem(), {.step_limit = 1});
   const auto gram = to_device<float>(*backend, sample.class_gram, "a Gram matrix");
-  adjust_one_class<float>(place, gram, sample.class_gram, {0.5, 0.5, -10}, {});
+  adjust_one_class<float>(context, gram, sample.class_gram, {0.5, 0.5, -10}, {});
 }
 
 TEST(OutOfMemory, AnyFailedAllocationGivesANamedErrorAndNoLeak) {

@@ -114,9 +114,9 @@ TEST(Transfer, GradientAgreesWithFiniteDifferences) {
     const Matrix psi = gaussian(instance.targets.rows(), instance.targets.cols(), random);
     const Matrix step = 1e-6 * gaussian(psi.rows(), psi.cols(), random);
 
-    const Workplace place{*instance.backend};
-    TransferObjective<double> objective(place, instance.problem(&psi), options);
-    const Buffer<double> gradient(place.backend, psi.rows(), psi.cols(), "gradient");
+    const Context context{*instance.backend};
+    TransferObjective<double> objective(context, instance.problem(&psi), options);
+    const Buffer<double> gradient(context.backend, psi.rows(), psi.cols(), "gradient");
     objective.collect_pairs(0);
     objective.gradient(seed % 3 == 0 ? 0 : 1, gradient);
     const double value = instance.value(psi, options);
@@ -204,9 +204,9 @@ class MemoryCheckpoint final : public Checkpoint, Archive {
 TEST(Transfer, ResumesBitForBit) {
   Instance<float> instance(30, 900, 200, 8);
   MemoryCheckpoint checkpoint;
-  const Workplace place{*instance.backend, Workplace::silence(), Workplace::solitude(), checkpoint};
-  const TransferSolution whole = solve_transfer(place, instance.problem(), {.tolerance = 1e-3});
-  const TransferSolution resumed = solve_transfer(place, instance.problem(), {.tolerance = 1e-3});
+  const Context context{*instance.backend, null_monitor(), single_rank(), checkpoint};
+  const TransferSolution whole = solve_transfer(context, instance.problem(), {.tolerance = 1e-3});
+  const TransferSolution resumed = solve_transfer(context, instance.problem(), {.tolerance = 1e-3});
   ASSERT_TRUE(checkpoint.is_restoring());
   EXPECT_EQ(resumed.psi, whole.psi);
   EXPECT_EQ(resumed.summary.objectives, whole.summary.objectives);

@@ -29,8 +29,15 @@ TEST_F(TwinGp, GradientAgreesWithFiniteDifferences) {
 }
 
 TEST_F(TwinGp, PredictsAStationaryPointBelowItsStart) {
-  EXPECT_LT(evaluate(process.predict(weights, 0.4, start), gradient.data()), evaluate(start));
+  const auto [output, failure] = process.predict(weights, 0.4, start);
+  EXPECT_LT(evaluate(output, gradient.data()), evaluate(start));
   EXPECT_LT(gradient.norm(), 1e-5);
+  EXPECT_EQ(failure, "");
+}
+
+TEST_F(TwinGp, ReportsASolveThatFails) {
+  start(0) = NAN;
+  EXPECT_NE(process.predict(weights, 0.4, start).failure, "");
 }
 
 }  // namespace

@@ -34,6 +34,13 @@ struct Training {
   bool tune = true;
 };
 
+struct Asking {
+  std::string priors = "batch";  // or "equal", which makes each answer independent of the others
+  bool closed = false;           // every image is of one of the classes
+  bool raw = false;              // the method's own scores, in place of probabilities
+};
+
+class ResidentModel;
 struct Model;
 
 // The same model as the command line's. Copies are cheap and independent.
@@ -46,19 +53,24 @@ class WAC_PUBLIC Classifier {
   static Classifier load(const std::string& path, const Resources& resources = {});
   void save(const std::string& path) const;
 
-  // Adds a classifier for each described class that the model lacks.
+  // Each of these changes nothing if it throws.
+  // Adds the described classes that the model lacks, and replaces texts that have changed.
   void write(const Texts& texts);
+  // Adds images of old or new classes, and does what write() does.
+  void add(Features features, const std::vector<std::string>& labels, const Texts& texts = {});
+  void remove(const std::vector<std::string>& classes);
 
   // `among` is "all", "seen" or "unseen".
   std::vector<std::string> classes(const std::string& among = "all") const;
-  // A row per image and a column per class. They are probabilities if the method is "auto".
-  std::vector<float> scores(Features features, const std::string& among = "all") const;
-  std::vector<std::string> predict(Features features, const std::string& among = "all") const;
+  // A row per image and a column per class. What a row of probabilities lacks of 1 is the
+  // probability that the image is of none of the classes.
+  std::vector<float> scores(Features features, const std::string& among = "all", const Asking& asking = {}) const;
+  std::vector<std::string> predict(Features features, const std::string& among = "all", const Asking& asking = {}) const;
 
  private:
   Classifier(Model model, Resources resources);
 
-  std::shared_ptr<const Model> model_;
+  std::shared_ptr<ResidentModel> model_;
   Resources resources_;
 };
 

@@ -27,7 +27,7 @@ const bool kIsQuiet = (FLAGS_minloglevel = google::GLOG_ERROR) > 0;
 }  // namespace
 
 extern "C" __attribute__((visibility("default"))) void wac_minimize(
-    const wac::SmoothFunction& function, std::span<double> point) {
+    const wac::SmoothFunction& function, std::span<double> point, std::string& failure) {
   ceres::GradientProblemSolver::Options options;
   options.max_num_iterations = 500;
   options.max_lbfgs_rank = 5;
@@ -39,4 +39,10 @@ extern "C" __attribute__((visibility("default"))) void wac_minimize(
   ceres::GradientProblemSolver::Summary summary;
   const ceres::GradientProblem problem(new Objective(function, static_cast<int>(point.size())));
   ceres::Solve(options, problem, point.data(), &summary);
+
+  // A line search that fails once the gradient has all but vanished has met rounding noise.
+  const auto& steps = summary.iterations;
+  const bool is_flat =
+      !steps.empty() && steps.back().gradient_max_norm <= 1e-4 * steps.front().gradient_max_norm;
+  if (summary.termination_type != ceres::CONVERGENCE && !is_flat) failure = summary.message;
 }

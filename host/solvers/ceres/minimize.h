@@ -4,13 +4,16 @@
 
 #include <functional>
 #include <span>
+#include <string>
 
 namespace wac {
 
 // Returns false where the function is undefined. `gradient` may be null.
 using SmoothFunction = std::function<bool(const double* point, double* value, double* gradient)>;
 
-// wac_minimize: moves `point` to a local minimum by L-BFGS.
-using Minimize = void(const SmoothFunction& function, std::span<double> point);
+// wac_minimize: moves `point` to a local minimum by L-BFGS. `failure` gets Ceres's reason if it
+// stopped short of one.
+using Minimize = void(const SmoothFunction& function, std::span<double> point,
+                      std::string& failure);
 
 }  // namespace wac

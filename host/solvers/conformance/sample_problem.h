@@ -15,11 +15,11 @@ struct SampleTransfer {
   static constexpr Index kImages = 270;
   static constexpr Index kLandmarks = 23;
 
-  explicit SampleTransfer(const Workplace& place)
-      : device_images(to_device<Real>(place.backend, images, "test images")),
+  explicit SampleTransfer(const Context& context)
+      : device_images(to_device<Real>(context.backend, images, "test images")),
         rows(device_images),
-        basis(find_image_basis(place, rows, kImages)),
-        spectrum(decompose(place.backend, class_gram)) {}
+        basis(find_image_basis(context, rows, kImages)),
+        spectrum(decompose(context.backend, class_gram)) {}
 
   TransferProblem<Real> problem() { return {rows, basis, labels, spectrum, &targets}; }
 

@@ -8,13 +8,13 @@ namespace {
 // F is 1-strongly convex, so F - F* <= |gradient|^2 / 2 needs no reference solver.
 template <class Real>
 void transfer_reaches_the_optimum(Backend& backend) {
-  const Workplace place{backend};
-  SampleTransfer<Real> sample(place);
+  const Context context{backend};
+  SampleTransfer<Real> sample(context);
   const TransferOptions options{.lambda1 = 0.5,
                                 .lambda2 = 0.25,
                                 .positive_weight = 2,
                                 .tolerance = std::is_same_v<Real, float> ? 1e-6 : 1e-10};
-  const auto [psi, summary] = solve_transfer(place, sample.problem(), options);
+  const auto [psi, summary] = solve_transfer(context, sample.problem(), options);
   expect(summary.converged(), "the solver converges");
 
   const Matrix classifiers = sample.class_gram.lazyProduct(psi);

@@ -13,7 +13,8 @@
 
 #include <chrono>
 
-#include "host/model/runtime.h"
+#include "host/device/runtime.h"
+#include "host/methods/options.h"
 
 namespace wac::python {
 
@@ -21,6 +22,7 @@ namespace nb = nanobind;
 
 // Of float16, float32 or float64, with any strides.
 using MatrixArgument = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+using Names = std::vector<std::string>;
 using Result = nb::ndarray<nb::numpy>;
 
 // No copy: the array must outlive the result.
@@ -66,6 +68,11 @@ auto run(const RuntimeOptions& options, Work work) {
   return work(runtime.context());
 }
 
+// Rows of a Gram matrix where the options' kernel is "precomputed", and otherwise features.
+Images images_for(const Options& options, const Array& features);
+std::vector<Descriptions> descriptions_for(const Options& options, std::vector<Descriptions> files);
+
+void bind_datasets(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_steps(nb::module_& module);
 void bind_files(nb::module_& module);

@@ -1,178 +1,159 @@
-#include <nlohmann/json.hpp>
-
-#include "host/calibration/softmax.h"
-#include "host/core/error.h"
-#include "host/core/indices.h"
 #include "host/evaluation/evaluation_json.h"
-#include "host/evaluation/evaluation_report.h"
-#include "host/io/atomic_file.h"
+#include "host/io/names.h"
+#include "host/model/edit.h"
+#include "host/model/forecast.h"
+#include "host/model/manifest.h"
 #include "host/model/model_file.h"
 #include "host/model/predict.h"
-#include "host/model/score.h"
-#include "host/model/write.h"
+#include "host/model/resident_model.h"
 #include "tools/python/binding/binding.h"
 
 namespace wac::python {
 namespace {
 
-using Names = std::vector<std::string>;
 using Among = std::variant<std::string, Names>;
-using Rows = std::vector<Index>;
+using Abundances = std::vector<std::pair<std::string, double>>;
+using LabelsByName = std::vector<std::pair<std::string, std::string>>;  // as JSON; the last wins
 
-Images images_of_array(const MatrixArgument& array, bool is_gram) {
-  return {{borrow(array, "features")}, is_gram ? Images::Kind::kGram : Images::Kind::kFeatures};
+// It never changes, so threads may share one: an edit returns another.
+struct PythonModel {
+  PythonMonitor monitor;
+  ResidentModel resident;
+
+  PythonModel(Model model, const LabelsByName& labels) : resident(labelled(std::move(model), labels), monitor) {}
+  const Model* operator->() const { return &resident.model(); }
+  const Model& operator*() const { return resident.model(); }
+
+  static Model labelled(Model model, const LabelsByName& labels) {
+    const NameIndex index(model.names());
+    for (const auto& [name, label] : labels) {
+      const auto c = index.find(name);
+      if (c) model.classes[*c].label = Json::parse(label) == model.classes[*c].name ? "" : label;
+    }
+    return model;
+  }
+
+  template <class Change>
+  PythonModel* edited(const RuntimeOptions& resources, const LabelsByName& labels, Change change) const {
+    return run(resources, [&](const Context& context) {
+      Model copy = **this;
+      change(context, copy);
+      return new PythonModel(std::move(copy), labels);
+    });
+  }
+
+  template <class Work>
+  auto predict(const RuntimeOptions& resources, const Array& features, Work work) {
+    const nb::gil_scoped_release release;
+    return resident.predict(resources, [&](Predictor& predictor) {
+      return work(predictor, images_for(predictor.model().options, features));
+    });
+  }
+
+  std::vector<Index> choose(const Among& among) {
+    const auto* group = std::get_if<std::string>(&among);
+    return group != nullptr ? classes_among(**this, *group)
+                            : classes_among(**this, std::get<Names>(among), "among", monitor);
+  }
+};
+
+Question ask(PythonModel& model, const Among& among, const std::variant<std::string, Abundances>& priors,
+             bool is_closed, bool is_joint, bool is_raw) {
+  Question question{model.choose(among), {}, is_closed, is_joint, is_raw};
+  if (const auto* name = std::get_if<std::string>(&priors)) {
+    if (!priors_named(*name)) throw InputError("priors is '{}', but must be batch, equal or a mapping", *name);
+    question.priors = *priors_named(*name);
+  } else {
+    question.priors = given_priors(*model, question.among, std::get<Abundances>(priors), "priors");
+  }
+  return question;
 }
 
-Images images_for(const Model& model, const MatrixArgument& array) {
-  return images_of_array(array, model.images.kernel == ImageKernel::kPrecomputed);
-}
-
-// Vectors are rows of a Gram matrix where the class kernel is "precomputed".
-Descriptions as_set(Descriptions classes, const Settings& settings) {
-  if (settings.text("class_kernel") == "precomputed" &&
-      classes.kind == Descriptions::Kind::kFeatures)
-    classes.kind = Descriptions::Kind::kGram;
-  return classes;
-}
-
-Dataset join(const MatrixArgument& features, const Names& labels, const Descriptions& classes,
-             const Settings& settings) {
-  return Dataset::join(images_of_array(features, settings.text("image_kernel") == "precomputed"),
-                       labels, "labels", as_set(classes, settings));
-}
-
-std::vector<Index> choose(const Model& model, const Among& among) {
-  const auto* group = std::get_if<std::string>(&among);
-  return group != nullptr ? classes_among(model, *group)
-                          : classes_among(model, std::get<Names>(among), "among");
-}
-
-void bind_inputs(nb::module_& module) {
-  nb::class_<Descriptions>(module, "Descriptions")
-      .def_static("of_texts",
-                  [](Names names, std::vector<Names> texts) {
-                    return Descriptions{Descriptions::Kind::kTexts, "descriptions",
-                                        std::move(names), std::move(texts)};
-                  })
-      .def_static("of_vectors", [](Names names, const MatrixArgument& values) {
-        return Descriptions{Descriptions::Kind::kFeatures,
-                            "descriptions",
-                            std::move(names),
-                            {},
-                            borrow(values, "descriptions").load()};
+void bind_edits(nb::class_<PythonModel>& type) {
+  using Files = std::vector<Descriptions>;
+  type.def_static("train", [](const RuntimeOptions& resources, const Dataset& dataset,
+                              const TrainOptions& options, const LabelsByName& labels) {
+        return run(resources, [&](const Context& context) { return new PythonModel(train(context, dataset, options), labels); });
+      })
+      .def_static("load", [](const std::string& path) { return new PythonModel(load_model(path), {}); },
+                  nb::call_guard<nb::gil_scoped_release>())
+      .def("save", [](const PythonModel& self, const std::string& path) { save_model(*self, path); },
+           nb::call_guard<nb::gil_scoped_release>())
+      .def("write", [](const PythonModel& self, const RuntimeOptions& resources, const Files& files, const LabelsByName& labels) {
+        return self.edited(resources, labels, [&](const Context& context, Model& model) {
+          write_classes(context, model, descriptions_for(model.options, files));
+        });
+      })
+      .def("add", [](const PythonModel& self, const RuntimeOptions& resources, const Array& features,
+                     const Names& names, const Files& files, const LabelsByName& labels) {
+        return self.edited(resources, labels, [&](const Context& context, Model& model) {
+          add_photos(context, model, {images_for(model.options, features), names, "labels"}, descriptions_for(model.options, files));
+        });
+      })
+      .def("remove", [](const PythonModel& self, const RuntimeOptions& resources, const Names& names) {
+        return self.edited(resources, {}, [&](const Context& context, Model& model) { remove_classes(context, model, names); });
       });
+}
 
-  nb::class_<TrainOptions>(module, "TrainOptions")
-      .def("__init__", [](TrainOptions* self, std::string method,
-                          const std::map<std::string, std::string>& values, bool tune) {
-        Settings settings;
-        for (const auto& [key, value] : values) settings.set(key, value);
-        new (self) TrainOptions{std::move(method), settings, tune};
-      });
-
-  nb::class_<Dataset>(module, "Dataset")
-      .def(
-          "__init__",
-          [](Dataset* self, const MatrixArgument& features, const Names& labels,
-             const Descriptions& classes, const TrainOptions& options) {
-            new (self) Dataset(join(features, labels, classes, options.settings));
-          },
-          nb::keep_alive<1, 2>())
-      .def("named_split",
-           [](const Dataset& self, const Names& unseen) {
-             return named_split(self, {unseen, "`unseen`"});
-           })
-      .def(
-          "folds",
-          [](const Dataset& self, std::optional<Index> folds,
-             const std::map<std::string, std::string>& group_of, std::uint64_t seed) {
-            std::vector<ClassGroup> groups;
-            groups.reserve(group_of.size());
-            for (const auto& [name, group] : group_of) groups.push_back({name, group});
-            return class_fold_splits(self, folds.value_or(kUsualFolds), groups, "groups", seed);
-          },
-          nb::arg().none(), nb::arg(), nb::arg());
-
-  nb::class_<Protocol>(module, "Protocol")
-      .def_static("of_rows", [](Rows training, Rows seen_test, Rows unseen_test) {
-        return own_split({std::move(training), std::move(seen_test), std::move(unseen_test)});
+void bind_answers(nb::class_<PythonModel>& type) {
+  type.def("ask", &ask)
+      .def("answer", [](PythonModel& self, const RuntimeOptions& resources, const Array& features,
+                        const Question& question, bool as_probabilities) {
+        Answers answers = self.predict(resources, features, [&](Predictor& predictor, const Images& images) {
+          if (as_probabilities) require_probabilities(*self, question, "this call");
+          Answers all = predictor.answer(images, question);
+          if (as_probabilities) exponentiate(all.scores);
+          return all;
+        });
+        return std::pair(to_numpy(std::move(answers.scores)),
+                         to_numpy(std::move(answers.other), {static_cast<std::size_t>(features.rows())}));
+      })
+      .def("best_classes", [](PythonModel& self, const RuntimeOptions& resources, const Array& features,
+                              const Question& question, double min_confidence) {
+        return to_numpy(self.predict(resources, features, [&](Predictor& predictor, const Images& images) {
+                          return best_classes(predictor, images, question, min_confidence);
+                        }), {static_cast<std::size_t>(features.rows())});
+      })
+      .def("evaluate", [](const PythonModel& self, const RuntimeOptions& resources, const Array& features,
+                          const Names& names, bool joint) {
+        return run(resources, [&](const Context& context) {
+          return evaluation_json(evaluate_model(context, *self, {images_for(self->options, features), names, "labels"}, joint)).dump();
+        });
       });
 }
 
 }  // namespace
 
-// A Model never changes, so threads may share one: write() returns another.
 void bind_model(nb::module_& module) {
-  bind_inputs(module);
-  nb::class_<Model>(module, "Model")
-      .def_static(
-          "train",
-          [](const RuntimeOptions& resources, const Dataset& dataset, const TrainOptions& options) {
-            return run(resources, [&](const Context& context) {
-              Model model = train(context, dataset, options);
-              model.own_basis();
-              return model;
-            });
-          })
-      .def_static(
-          "load",
-          [](const std::string& path) {
-            Model model = load_model(path);
-            model.own_basis();
-            return model;
-          },
-          nb::call_guard<nb::gil_scoped_release>())
-      .def("save", &save_model, nb::call_guard<nb::gil_scoped_release>())
-      .def("write",
-           [](const Model& self, const RuntimeOptions& resources, const Descriptions& classes) {
-             return run(resources, [&](const Context& context) {
-               Model larger = self;
-               write_classifiers(context, larger, as_set(classes, self.settings));
-               return larger;
-             });
-           })
-      .def("classes", [](const Model& self,
-                         const Among& among) { return pick(self.classes, choose(self, among)); })
-      .def("scores",
-           [](const Model& self, const RuntimeOptions& resources, const MatrixArgument& features,
-              const Among& among, bool joint, bool as_probabilities) {
-             return to_numpy(run(resources, [&](const Context& context) {
-               if (as_probabilities) require_probabilities(self, "predict_proba");
-               Scores scores = score_images(context, self, images_for(self, features),
-                                            choose(self, among), joint);
-               if (as_probabilities) exponentiate(scores);
-               return scores;
-             }));
-           })
-      .def("best_classes",
-           [](const Model& self, const RuntimeOptions& resources, const MatrixArgument& features,
-              const Among& among, bool joint, double min_confidence) {
-             return to_numpy(run(resources,
-                                 [&](const Context& context) {
-                                   return best_classes(context, self, images_for(self, features),
-                                                       choose(self, among), joint, min_confidence);
-                                 }),
-                             {features.shape(0)});
-           })
-      .def("expected_accuracy",
-           [](const Model& self, Index classes) { return self.tuning.accuracy.among(classes); })
-      .def("written_class_named", &Model::written_class_named)
-      .def("manifest", [](const Model& self) { return manifest_of(self).dump(); })
-      .def_prop_ro("method", [](const Model& self) { return std::string(self.method->name); })
-      .def_prop_ro("input_cols",
-                   [](const Model& self) { return self.images.parts.front().input_cols; })
-      .def_ro("seen_count", &Model::seen_count);
-
-  module.def("evaluate", [](const RuntimeOptions& resources, const Dataset& dataset,
-                            const Protocol& protocol, const Names& methods,
-                            const TrainOptions& options, bool joint, const std::string& report) {
-    return run(resources, [&](const Context& context) {
-      if (!report.empty()) check_writable(report);
-      const Evaluation evaluation = evaluate(context, dataset, protocol, {methods, options, joint});
-      if (!report.empty()) write_file_atomically(report, evaluation_page(evaluation));
-      return evaluation_json(evaluation).dump();
-    });
-  });
+  nb::class_<Question>(module, "Question").def_ro("among", &Question::among);
+  nb::class_<PythonModel> type(module, "Model");
+  bind_edits(type);
+  bind_answers(type);
+  type.def("classes", [](const PythonModel& self) {
+        LabelsByName classes;
+        for (const ClassRecord& record : self->classes) classes.emplace_back(record.name, record.label);
+        return classes;
+      })
+      .def("find", [](const PythonModel& self, const Names& names) {
+        const NameIndex index(self->names());
+        std::vector<Index> found;
+        for (const std::string& name : names) found.push_back(index.find(name).value_or(-1));
+        return found;
+      })
+      .def("expected_accuracy", [](const PythonModel& self, const Question& question) {
+        std::vector<Index> classes = question.among;
+        std::erase_if(classes, [&](Index c) { return self->classes[c].is_seen(); });
+        const auto range = expected_accuracy(*self, classes);
+        return range ? std::optional(std::pair(range->low, range->high)) : std::nullopt;
+      })
+      .def("explain", [](const PythonModel& self, const std::string& name) {
+        return written_json(*self, {unseen_class_named(*self, name)}).front().dump();
+      })
+      .def("manifest", [](const PythonModel& self) { return report_of(*self).dump(); })
+      .def_prop_ro("method", [](const PythonModel& self) { return std::string(self->method->name); })
+      .def_prop_ro("input_cols", [](const PythonModel& self) { return self->images.parts.front().input_cols; })
+      .def_prop_ro("headings", [](const PythonModel& self) { return self->images.parts.front().headings; })
+      .def_prop_ro("seen_count", [](const PythonModel& self) { return self->seen_count(); });
 }
 
 }  // namespace wac::python

@@ -52,6 +52,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
                                memory ? std::optional(parse_memory(*memory)) : std::nullopt, seed};
           },
           python::nb::arg(), python::nb::arg(), python::nb::arg().none(), python::nb::arg());
+  python::bind_datasets(module);
   python::bind_model(module);
   python::bind_steps(module);
   python::bind_files(module);

@@ -1,4 +1,4 @@
-#include "host/images/steps.h"
+#include "host/images/matrix_solvers.h"
 
 #include "tools/python/binding/binding.h"
 
@@ -25,8 +25,8 @@ std::optional<Matrix> load_if_given(const std::optional<MatrixArgument>& array, 
 template <class Work>
 auto run_step(const RuntimeOptions& resources, const MatrixArgument& array, Work work) {
   return run(resources, [&](const Context& context) {
-    return array.dtype().bits == 64 ? work(Step<double>{context.place})
-                                    : work(Step<float>{context.place});
+    return array.dtype().bits == 64 ? work(MatrixSolvers<double>{context})
+                                    : work(MatrixSolvers<float>{context});
   });
 }
 
@@ -46,9 +46,9 @@ void fill_gram(const RuntimeOptions& resources, const MatrixArgument& rows,
                const nb::ndarray<Real, nb::ndim<2>, nb::c_contig, nb::device::cpu>& out) {
   const auto width = static_cast<Index>(out.shape(1));
   run(resources, [&](const Context& context) {
-    Step<Real>{context.place}.gram(borrow(rows, "x"),
+    MatrixSolvers<Real>{context}.gram(borrow(rows, "x"),
                                    cols ? std::optional(borrow(*cols, "y")) : std::nullopt,
-                                   image_kernel_named(kernel), gamma,
+                                   Options().with({{"image_kernel", kernel}}).images.kernel, gamma,
                                    {out.data(), static_cast<Index>(out.shape(0)), width, width});
   });
 }

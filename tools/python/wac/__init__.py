@@ -3,7 +3,7 @@
 from wac._classifier import ZeroShotClassifier, load
 from wac._core import version as __version__
 from wac._datasets import Benchmark, load_gazsl, load_xlsa17, read_array, read_texts
-from wac._evaluation import evaluate
+from wac._evaluation import class_fold_scorer, evaluate
 from wac._steps import (
     QpSolutions,
     TransferSolution,
@@ -22,6 +22,7 @@ __all__ = [
     "ZeroShotClassifier",
     "__version__",
     "adjust_one_class",
+    "class_fold_scorer",
     "evaluate",
     "gram",
     "load",

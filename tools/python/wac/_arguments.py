@@ -5,68 +5,113 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from sklearn.utils import column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
 
-from wac import _core
+from wac import _core, _labels
+from wac._arrays import array, headings, matrix
 
-Descriptions = Mapping[Any, str | Sequence[str] | ArrayLike]
+# Or a pandas Series or DataFrame with the classes as its index.
+Described = Mapping[Any, str | Sequence[str] | ArrayLike]
+Descriptions = Described | Sequence[Described] | None
 Settings = Mapping[str, str | float | bool | os.PathLike[str]]
 StrPath = str | os.PathLike[str]
 
 
-def array(values: Any) -> NDArray[Any]:
-    """A view of a NumPy array or a CPU tensor; anything else is converted."""
-    if hasattr(values, "detach"):
-        values = values.detach()
-        if str(values.dtype) == "torch.bfloat16":  # which NumPy lacks
-            values = values.float()
-    return np.asarray(values)
+def features(values: Any) -> _core.Features:
+    return _core.Features(matrix(values, "features"), headings(getattr(values, "columns", None)))
 
 
-def matrix(values: ArrayLike, name: str) -> NDArray[np.floating[Any]]:
-    result = array(values)
-    if result.ndim != 2 or result.dtype.kind not in "biuf":
-        raise ValueError(
-            f"{name} must be a dense matrix of real numbers, "
-            f"not of shape {result.shape} and type {result.dtype}"
-        )
-    is_usable = result.dtype in (np.float16, np.float32, np.float64) and result.flags.aligned
-    return result if is_usable else result.astype(np.float64)
+def labels(given: Any, images: Any) -> list[Any]:
+    """A label per image. Where pandas has named the rows of both, they are joined by name."""
+    if given is None:
+        raise ValueError("this call requires y to be passed, but the target y is None")
+    if _has_row_names(given) and _has_row_names(images):
+        same_rows = len(given) == len(images) and images.index.isin(given.index).all()
+        given = given.loc[images.index] if same_rows else given
+    values = array(given)
+    values = column_or_1d(values, warn=True) if values.ndim == 2 else values
+    if values.dtype.kind == "f":
+        check_classification_targets(values)
+    return _labels.values(values)
 
 
-def name(label: Any) -> str:
-    """A class's name. As in files, 3 and 3.0 are the class "3"."""
-    if isinstance(label, bytes):
-        return label.decode()
-    if isinstance(label, float | np.floating) and float(label).is_integer():
-        return str(int(label))
-    return str(label)
+def _has_row_names(values: Any) -> bool:
+    if not hasattr(values, "loc") or not values.index.is_unique:
+        return False
+    return not np.array_equal(values.index, np.arange(len(values)))
 
 
-def names(labels: Any) -> list[str]:
-    values = array(list(labels) if isinstance(labels, set | frozenset | Mapping) else labels)
-    if values.ndim != 1:
-        raise ValueError(f"class names must be a flat list, not of shape {values.shape}")
-    listed: list[Any] = values.tolist()
-    return listed if values.dtype.kind == "U" else [name(label) for label in listed]
-
-
-def descriptions(described: Descriptions) -> _core.Descriptions:
-    if not isinstance(described, Mapping) or not described:
+def described(descriptions: Descriptions) -> list[Any]:
+    """The mappings, of which there is one for each kind of description."""
+    given = descriptions if isinstance(descriptions, list | tuple) else [descriptions]
+    mappings = [each for each in given if each is not None]
+    if not all(hasattr(each, "items") and len(each) > 0 for each in mappings):
         raise ValueError("descriptions must map each class name to a text or a vector")
-    classes = [name(label) for label in described]
-    values: list[Any] = [[each] if isinstance(each, str) else each for each in described.values()]
+    return mappings
+
+
+def described_labels(descriptions: Descriptions) -> list[Any]:
+    return [
+        label
+        for each in described(descriptions)
+        for label in (each.index if hasattr(each, "loc") else each)
+    ]
+
+
+def descriptions(given: Descriptions) -> list[_core.Descriptions]:
+    files = []
+    for each in described(given):
+        files += _of_frame(each) if hasattr(each, "columns") else [_of_pairs(list(each.items()))]
+    return files
+
+
+def _of_frame(frame: Any) -> list[_core.Descriptions]:
+    numbers = frame.select_dtypes(["number", "bool"])
+    texts = frame.drop(columns=numbers.columns)
+    if texts.shape[1] > 1:
+        raise ValueError(f"descriptions has the text columns {list(texts)}; select one of them")
+    files = [_of_pairs(list(texts[column].items())) for column in texts]
+    if numbers.shape[1] > 0:
+        values = matrix(numbers, "descriptions")
+        classes = _labels.names(frame.index)
+        files.append(_core.Descriptions.of_vectors(classes, values, headings(numbers.columns)))
+    return files
+
+
+def _of_pairs(pairs: list[tuple[Any, Any]]) -> _core.Descriptions:
+    classes = [_labels.name(label) for label, _ in pairs]
+    values: list[Any] = [[each] if isinstance(each, str) else each for _, each in pairs]
+    for label, each in zip(classes, values, strict=True):
+        if not hasattr(each, "__len__"):
+            raise ValueError(f"the text or vector of '{label}' is missing: it is {each}")
     are_texts = [
         isinstance(each, list | tuple) and all(isinstance(text, str) for text in each)
         for each in values
     ]
     if all(are_texts):
         return _core.Descriptions.of_texts(classes, values)
-    vectors = [array(each) for each in values]
+
+    # Rows of a frame bring their headings, in any order.
+    columns = headings(values[0].index) if all(hasattr(each, "loc") for each in values) else []
+    vectors = [array(each.reindex(columns) if columns else each) for each in values]
     for label, vector, is_text in zip(classes, vectors, are_texts, strict=True):
         if is_text or vector.shape != vectors[0].shape:
             raise ValueError(f"'{label}' and '{classes[0]}' are not described in the same way")
-    return _core.Descriptions.of_vectors(classes, matrix(np.array(vectors), "descriptions"))
+    return _core.Descriptions.of_vectors(classes, matrix(vectors, "descriptions"), columns)
+
+
+def dataset(
+    images: Any, labels: list[Any], given: Descriptions, options: _core.TrainOptions
+) -> _core.Dataset:
+    names, classes = _labels.names(labels), set(map(_labels.name, described_labels(given)))
+    if classes and classes.isdisjoint(names) and not any(isinstance(y, str) for y in labels[:1]):
+        raise ValueError(
+            "the labels are numbers, and no description is filed under any of them. Tools such as "
+            "cross_val_predict encode labels as 0, 1, ...: encode both in the same way first"
+        )
+    return _core.Dataset(features(images), names, descriptions(given), options)
 
 
 def train_options(method: str, settings: Settings | None, tune: bool) -> _core.TrainOptions:

@@ -3,10 +3,12 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from wac import _arguments, _core
+from wac import _arguments, _core, _labels
 from wac._arguments import Descriptions, Settings, StrPath
+from wac._arrays import array
 
 
 def evaluate(
@@ -36,18 +38,13 @@ def evaluate(
     if (unseen is not None) + (split is not None) + (folds is not None or groups is not None) > 1:
         raise ValueError("give only one of unseen, split, and folds with groups")
     options = _arguments.train_options("auto", settings, tune)
-    dataset = _core.Dataset(
-        _arguments.matrix(features, "features"),
-        _arguments.names(labels),
-        _arguments.descriptions(descriptions),
-        options,
-    )
+    dataset = _arguments.dataset(features, _arguments.labels(labels, features), descriptions, options)
     if unseen is not None:
-        protocol = dataset.named_split(_arguments.names(unseen))
+        protocol = dataset.named_split(_labels.names(unseen))
     elif split is not None:
-        protocol = _core.Protocol.of_rows(*(_arguments.array(rows).tolist() for rows in split))
+        protocol = _core.Protocol.of_rows(*(array(rows).tolist() for rows in split))
     else:
-        group_of = {_arguments.name(label): str(group) for label, group in (groups or {}).items()}
+        group_of = {_labels.name(label): str(group) for label, group in (groups or {}).items()}
         protocol = dataset.folds(folds, group_of, seed)
     result = _core.evaluate(
         _arguments.resources(device, threads, memory, seed),
@@ -59,3 +56,19 @@ def evaluate(
         os.fspath(report),
     )
     return dict(json.loads(result))
+
+
+def class_fold_scorer(estimator: Any, features: ArrayLike, labels: ArrayLike) -> float:
+    """Top-1 accuracy among the classes in `labels`, as a mean over them.
+
+    For scikit-learn's `scoring`, with folds that hold out whole classes, as `GroupKFold` does
+    with the labels as its groups. The estimator may be a pipeline that ends in a classifier.
+    """
+    if hasattr(estimator, "steps"):
+        features = estimator[:-1].transform(features) if len(estimator) > 1 else features
+        estimator = estimator[-1]
+    truth = np.array(_labels.names(labels))
+    classes = np.unique(truth)
+    found = estimator._class_numbers(classes)
+    best = estimator._class_numbers(estimator.predict(features, classes))
+    return float(np.mean([np.mean(best[truth == c] == i) for c, i in zip(classes, found, strict=True)]))

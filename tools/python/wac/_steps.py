@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wac import _core
-from wac._arguments import array, matrix, resources
+from wac._arguments import resources
+from wac._arrays import array, matrix
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,90 @@
+#include "host/calibration/priors.h"
+
+#include "host/core/indices.h"
+
+namespace wac {
+double knob(const char* name, double usual);
+namespace {
+
+// The share of text-only classes over that of photographed ones, from the same ratio of classes.
+double text_only_odds(Priors::Kind kind, double ratio) {
+  // Classes that nobody has photographed tend to be rare, however many they are.
+  if (kind == Priors::Kind::kBatch) return knob("K_BODDS", 1) * ratio / (1 + ratio);
+  // The benchmarks' case, which weighs the two sides alike unless one has very few classes.
+  return std::min(6 * ratio, std::max(knob("K_EODDS", 2), ratio));
+}
+
+}  // namespace
+
+Candidates::Candidates(const std::vector<Index>& among, Index seen, Index classes,
+                       const Priors& priors)
+    : among_(among),
+      excluded_(indices_where(classes, [&](Index c) { return !std::ranges::binary_search(among, c); })),
+      photographed_(std::ranges::lower_bound(among, seen) - among.begin()) {
+  const bool is_given = priors.kind == Priors::Kind::kGiven;
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(std::ssize(among));
+  if (is_given) weights = (priors.abundances(among) / priors.abundances.maxCoeff()).cwiseMax(1e-30);
+  auto of_photographed = weights.head(photographed_);
+  auto of_text_only = weights.tail(weights.size() - photographed_);
+
+  double text_only = of_text_only.sum() / weights.sum();
+  if (!is_given && text_only > 0 && text_only < 1) {
+    const double odds = text_only_odds(priors.kind, text_only / (1 - text_only));
+    text_only = odds / (1 + odds);
+  }
+  const float kRelated = knob("K_REL", 0.12);
+  const float kUnrelatedShare = knob("K_UNREL", 0.03);
+  const float listed = 1 - kRelated - kUnrelatedShare;
+  const float excluded = excluded_.empty() ? 0 : kRelated / 2;
+  shares_ << listed * (1 - text_only), listed * text_only, excluded, kRelated - excluded,
+      kUnrelatedShare;
+
+  of_photographed /= of_photographed.sum();
+  of_text_only /= of_text_only.sum();
+  log_priors_ = weights.log().cast<float>();
+}
+
+Evidence Candidates::weigh(Scores classes, const Eigen::VectorXf& unlisted,
+                           const Eigen::VectorXf& novelty) const {
+  constexpr float kImpossible = -1e30F;
+  ByOrigin origins = ByOrigin::Constant(classes.rows(), kOrigins, kImpossible);
+  if (!excluded_.empty()) {
+    origins.col(kExcluded) =
+        log_sum_exp(Scores(classes(Eigen::all, excluded_))).array() - std::log(excluded_.size());
+    classes = classes(Eigen::all, among_).eval();
+  }
+  for_each_row(classes, [&](Index i) { classes.row(i) += log_priors_; });
+  const Index text_only = classes.cols() - photographed_;
+  if (photographed_ > 0) origins.col(kPhotographed) = normalize_logits(classes.leftCols(photographed_));
+  if (text_only > 0) origins.col(kTextOnly) = normalize_logits(classes.rightCols(text_only));
+  origins.col(kUnlisted) = unlisted;
+
+  // An unrelated photo's scores are as likely as any other's, so its novelty alone decides.
+  const float kSteepness = knob("K_STEEP", 4);
+  const float kEvenNovelty = knob("K_EVEN", 1.5);
+  origins.col(kUnrelated) = log_sum_exp(origins.matrix()).array() - std::log(3.0F) +
+                            kSteepness * (novelty.array() - kEvenNovelty);
+  return {std::move(classes), std::move(origins)};
+}
+
+ByOrigin log_posterior(const ByOrigin& likelihoods, const Shares& shares) {
+  ByOrigin joint = likelihoods.rowwise() + shares.max(1e-30F).log();
+  return joint.colwise() - log_sum_exp(joint.matrix()).array();
+}
+
+Shares Candidates::estimate_shares(const ByOrigin& batch) const {
+  const float kAnchorPhotos = knob("K_ANCHOR", 10) + knob("K_KAPPA", 0) * batch.rows();  // that the cautious shares are worth
+  const ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
+  Shares shares = shares_;
+  const float firm = knob("K_FIRM", 0);
+  for (int round = 0; round < knob("K_ROUNDS", 50); ++round) {
+    const Eigen::VectorXf totals = likelihoods.matrix() * shares.matrix().transpose();
+    const Shares photos = shares * (totals.cwiseInverse().transpose() * likelihoods.matrix()).array();
+    shares = (photos + kAnchorPhotos * shares_) / (batch.rows() + kAnchorPhotos);
+    shares(kUnlisted) += firm * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
+    shares /= shares.sum();
+  }
+  return shares;
+}
+
+}  // namespace wac

@@ -1,0 +1,183 @@
+// Everything that --set can change. Each component has a struct, which is also its key in the
+// FitCache.
+#pragma once
+
+#include "host/descriptions/class_kernel.h"
+#include "host/images/image_map.h"
+
+namespace wac {
+
+struct SolverOptions {
+  double tolerance = 0.01;
+  Index max_steps = 3000;
+
+  auto operator<=>(const SolverOptions&) const = default;
+  void declare(Keys& keys) {
+    keys.add("tolerance", tolerance, "the relative distance from the optimum to aim at", kPositive);
+    keys.add("max_steps", max_steps, "L-BFGS steps before giving up");
+  }
+};
+
+struct TuningOptions {
+  enum class Goal { kRank, kAuc, kLogLoss };
+
+  Index folds = 4;
+  Goal goal = Goal::kRank;
+
+  void declare(Keys& keys) {
+    keys.add("tuning_folds", folds, "class folds that tuning and calibration rehearse on");
+    keys.add("tune_for", goal, "the true class's reciprocal rank, the paper's AUC, or log-loss",
+             one_of("rank|auc|log_loss"));
+  }
+};
+
+struct HingeOptions {
+  double lambda1 = 0.03;
+  double lambda2 = 0;
+  std::optional<double> positive_weight;
+  double lower = 2;
+  double upper = -2;
+
+  auto operator<=>(const HingeOptions&) const = default;
+  void declare(Keys& keys) {
+    keys.add("lambda1", lambda1, "weight of Eq. 10's hinge loss", kPositive);
+    keys.add("lambda2", lambda2, "weight of Eq. 10's pull to the seen classes' SVMs", kNonNegative);
+    keys.add("positive_weight", positive_weight,
+             "r, on same-class pairs; auto balances the two kinds", kPositive);
+    keys.add("same_class_score", lower, "l of Eq. 10");
+    keys.add("other_class_score", upper, "u of Eq. 10");
+  }
+};
+
+struct RegressionOptions {
+  double svm_cost = 10;
+  double class_ridge = 0;
+  double photo_noise = 0;
+  double image_ridge = 1;
+
+  void declare(Keys& keys) {
+    keys.add("svm_cost", svm_cost, "C of the seen classes' SVMs", kPositive);
+    keys.add("regression_ridge", class_ridge, "of the regression from descriptions, relative",
+             kNonNegative);
+    keys.add("photo_noise", photo_noise, "adds this, over a class's photos, to its ridge",
+             kNonNegative);
+    keys.add("image_ridge", image_ridge, "of the regression from images (eszsl, dap)", kPositive);
+  }
+};
+
+struct TwinGpOptions {
+  double ridge = 0.1;
+  double bandwidth = 3;
+
+  auto operator<=>(const TwinGpOptions&) const = default;
+  void declare(Keys& keys) {
+    keys.add("tgp_ridge", ridge, "both lambdas of Eq. 4", kPositive);
+    keys.add("tgp_bandwidth", bandwidth, "of both kernels of Eq. 4, relative", kPositive);
+  }
+};
+
+struct ConseOptions {
+  Index classes = 10;
+  double sharpness = 3;
+
+  void declare(Keys& keys) {
+    keys.add("conse_classes", classes, "seen classes that an image is mixed from");
+    keys.add("conse_sharpness", sharpness, "the factor on SVM scores before the softmax", kPositive);
+  }
+};
+
+// The QPs of Eq. 8 and Eq. 15.
+struct AdjustmentOptions {
+  double transfer_weight = 100;
+  double regression_weight = 1;
+  double slack_cost = 1;
+  bool adjusts_constrained_dt = false;
+  double one_class_weight = 0.1;
+  double one_class_share = 0.1;
+  std::optional<double> one_class_cap;
+  double min_correlation = 0;
+  bool has_correlation_constraint = true;
+  bool has_seen_constraint = true;
+
+  std::optional<double> correlation() const {
+    return has_correlation_constraint ? std::optional(min_correlation) : std::nullopt;
+  }
+  void declare(Keys& keys) {
+    keys.add("transfer_weight", transfer_weight, "alpha of Eq. 8", kNonNegative);
+    keys.add("regression_weight", regression_weight, "gamma of Eq. 8", kNonNegative);
+    keys.add("slack_cost", slack_cost, "C of Eq. 8", kPositive);
+    keys.add("adjust", adjusts_constrained_dt, "constrained-dt: pass the result through Eq. 8");
+    keys.add("one_class_weight", one_class_weight, "zeta of Eq. 15", kPositive);
+    keys.add("one_class_share", one_class_share, "least share of the images in Eq. 15's solution",
+             kPositive);
+    keys.add("one_class_cap", one_class_cap, "C of Eq. 15, in place of one_class_share", kPositive);
+    keys.add("min_correlation", min_correlation, "l of Eq. 8 and Eq. 15");
+    keys.add("correlation_constraint", has_correlation_constraint, "impose min_correlation");
+    keys.add("seen_constraint", has_seen_constraint,
+             "treat the seen images as negatives in Eq. 8 and Eq. 15");
+  }
+};
+
+struct ClassMeanOptions {
+  double shrinkage = 2;
+  double hubness = 0.3;
+
+  void declare(Keys& keys) {
+    keys.add("shrinkage", shrinkage, "auto: added to the within-class covariance, relative",
+             kPositive);
+    keys.add("hubness", hubness, "auto: handicap of a class close to many seen ones", kNonNegative);
+  }
+};
+
+// Values for some of the keys, as texts.
+class Settings {
+ public:
+  using Values = std::map<std::string, std::string>;
+
+  Settings() = default;
+  Settings(std::initializer_list<Values::value_type> values) : values_(values) {}
+
+  // An unknown key or a value that it cannot take is an InputError.
+  void set(std::string_view key, std::string_view value);
+  void assign(std::string_view key_equals_value);
+  // These settings, with `others` taking precedence.
+  Settings with(const Settings& others) const;
+
+  const Values& values() const { return values_; }
+  std::string describe() const;  // "key=value key=value"
+
+ private:
+  friend struct Options;
+  Values values_;
+};
+
+struct Options {
+  SolverOptions solver;
+  TuningOptions tuning;
+  ImageOptions images;
+  DescriptionOptions descriptions;
+  ClassKernelOptions class_kernel;
+  HingeOptions hinge;
+  RegressionOptions regression;
+  TwinGpOptions twin_gp;
+  ConseOptions conse;
+  AdjustmentOptions adjustment;
+  ClassMeanOptions class_means;
+
+  Keys keys() {
+    Keys all;
+    const auto declare = [&](auto&... parts) { (parts.declare(all), ...); };
+    declare(solver, tuning, images, descriptions, class_kernel, hinge, regression, twin_gp, conse,
+            adjustment, class_means);
+    return all;
+  }
+
+  Options with(const Settings& settings) const;
+  // Every key spelt out, so that the result does not depend on later releases' usual values.
+  Settings settings() const;
+};
+
+// Values to try for some keys.
+using Grid = std::vector<std::pair<std::string, std::vector<double>>>;
+
+}  // namespace wac

@@ -1,0 +1,34 @@
+#include "host/methods/method.h"
+
+namespace wac {
+
+RawScorer::RawScorer(ImageSpace& space, const Method& method, const Options& options,
+                     const Learnt& learnt, const Matrix& classifiers)
+    : weights_(space.upload(method.activate == nullptr
+                                ? classifiers
+                                : learnt.get("detectors", Learnt::kAny, space.map().cols()))),
+      classes_(classifiers.rows()) {
+  if (method.activate == nullptr) return;
+  head_ = [&, weights = Scores(classifiers.cast<float>())](const Scores& detections) -> Scores {
+    const Scores activations = method.activate(learnt, options, detections);
+    if (activations.cols() != weights.cols())
+      throw InputError("the model is damaged: its classifiers have the wrong shape");
+    return activations * weights.transpose();
+  };
+}
+
+void RawScorer::score(ImageSpace& images, const ScoreVisitor& visit) const {
+  if (!head_) return images.score(weights_, visit);
+  images.score(weights_, [&](Index first, Scores& detections) {
+    Scores scores = head_(detections);
+    visit(first, scores);
+  });
+}
+
+Scores RawScorer::scores(ImageSpace& images) const {
+  Scores all = large_matrix<float>(images.images().rows(), classes_);
+  score(images, into(all));
+  return all;
+}
+
+}  // namespace wac

@@ -1,0 +1,126 @@
+#include "host/model/derive.h"
+
+#include "host/model/forecast.h"
+#include "host/model/rehearse.h"
+
+namespace wac {
+namespace {
+
+void report_solves(Monitor& monitor, const SolverLog& log) {
+  for (const auto& [name, summary] : log.transfers) {
+    const std::string line =
+        fmt::format("{}: {} ({} steps, F = {:.8g})", name, describe(summary.reason),
+                    summary.steps(), summary.objective());
+    summary.converged() ? monitor.note(line) : monitor.warn(line);
+    if (summary.sampling > 1) {
+      monitor.warn(
+          fmt::format("{}: memory held as few as 1 in {} of the different-class pairs near "
+                      "violation, so F is an estimate",
+                      name, summary.sampling));
+    }
+  }
+  const auto unsolved = std::ranges::count_if(
+      log.svms, [](const QpOutcome& o) { return o.status != QpStatus::kSolved; });
+  if (unsolved > 0)
+    monitor.warn(fmt::format("{} of the seen classes' SVMs did not converge; try a lower svm_cost",
+                             unsolved));
+}
+
+}  // namespace
+
+void fit_classifiers(TrainingSet& set, Model& model, const EncodedClasses& unseen) {
+  Fit fit = model.method->fit(set, model.options);
+  for (auto& [name, values] : fit.learnt) model.learnt[name] = model.as_stored(std::move(values));
+  model.classifiers = model.as_stored(std::move(fit.seen_classifiers));
+  model.transfers = set.log.transfers;
+  report_solves(set.context.monitor, set.log);
+  write_classifiers(set, model, model.unseen(), unseen);
+  model.novelty = fit_novelty(model);
+}
+
+void write_classifiers(TrainingSet& set, Model& model, const std::vector<Index>& classes,
+                       const EncodedClasses& encoded) {
+  if (classes.empty()) return;
+  const Matrix rows = model.as_stored(model.method->write(set, model.options, model.learnt, encoded.views));
+  if (rows.cols() != model.classifiers.cols())
+    throw InputError("the model is damaged: its classifiers have the wrong shape");
+  model.classifiers.conservativeResize(model.size(), Eigen::NoChange);
+  model.classifiers(classes, Eigen::all) = rows;
+
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    ClassRecord& record = model.classes[classes[i]];
+    record.doubt = encoded.is_unfamiliar[i] ? Doubt::kUnfamiliar : Doubt::kNone;
+    record.explanation.reset();
+    if (!set.log.adjustments.empty()) record.adjustment = set.log.adjustments[i];
+    if (!set.log.twin_gp_failures.empty()) record.twin_gp_failure = set.log.twin_gp_failures[i];
+  }
+}
+
+void derive_from_records(const Context& shared, Model& model, const EncodedClasses& unseen,
+                         Rehearse again) {
+  Context context = shared.alone();
+  context.run.seed = model.seed;
+  const auto space = ImageSpace::make(context, model.images, {}, {}, {}, ImageSpace::Role::kOther);
+  TrainingSet set{context, *space, model.descriptions.seen_views(model.seen_count()), model.shots(),
+                  model.moments()};
+  if (again == Rehearse::kNo) return fit_classifiers(set, model, unseen);
+
+  // From the usual values, so that the result does not depend on the order of the edits.
+  const Settings usual = Options().with(model.method->usual).settings();
+  Settings untuned;
+  for (const auto& entry : model.tuned.values()) untuned.set(entry.first, usual.values().at(entry.first));
+  model.options = model.options.with(untuned);
+
+  const Exemplars exemplars = exemplars_of(model);
+  const std::vector<Survey> surveys = rehearse(
+      context, *model.method->rehearse(set, model.options, exemplars), model, set.classes, exemplars);
+  fit_classifiers(set, model, unseen);
+  calibrate(set, model, surveys);
+}
+
+void add_moments(Model& model, ImageSpace& shots) {
+  const Index classes = model.seen_count();
+  Moments all = shots.moments(classes);
+  if (model.scatter.size() > 0) {
+    Moments earlier{model.shots() - all.counts, Matrix::Zero(classes, all.sums.cols()),
+                    std::move(model.scatter), model.scatter_shots};
+    for (const Index c : indices_where(classes, earlier.counts))
+      earlier.sums.row(c) = model.classes[c].photos.sum;
+    all.add(earlier);
+  }
+  model.scatter = model.as_stored(std::move(all.scatter));
+  model.scatter_shots = all.images;
+  const Matrix sums = model.as_stored(std::move(all.sums));
+  for (const Index c : model.seen()) model.classes[c].photos.sum = sums.row(c);
+}
+
+void report_written(Monitor& monitor, const Model& model, const std::vector<Index>& classes) {
+  if (classes.empty()) return;
+  double largest_residual = 0;
+  Index solved = 0;
+  for (const Index c : classes) {
+    const ClassRecord& record = model.classes[c];
+    if (!record.twin_gp_failure.empty())
+      monitor.warn(fmt::format("'{}': Eq. 4 did not converge ({})", record.name, record.twin_gp_failure));
+    const auto& qp = record.adjustment;
+    if (!qp) continue;
+    largest_residual = std::max(largest_residual, qp->kkt_residual);
+    if (qp->status == QpStatus::kSolved) {
+      ++solved;
+    } else if (qp->status == QpStatus::kInfeasible) {
+      monitor.warn(fmt::format(
+          "'{}': min_correlation is infeasible, so its QP was solved without it", record.name));
+    } else {
+      monitor.warn(fmt::format("'{}': its QP did not converge ({}, KKT residual {:.2g})",
+                               record.name, describe(qp->status), qp->kkt_residual));
+    }
+  }
+  const std::string qps =
+      model.classes[classes.front()].adjustment
+          ? fmt::format(" ({} QPs solved, largest KKT residual {:.2g})", solved, largest_residual)
+          : "";
+  monitor.note(fmt::format("Wrote classifiers for {} classes{}", classes.size(), qps));
+  if (const std::string line = describe_expected_accuracy(model); !line.empty()) monitor.note(line);
+}
+
+}  // namespace wac

@@ -1,0 +1,23 @@
+// What a model can say of its text-only classes before it meets a photo of them.
+#pragma once
+
+#include "host/model/model.h"
+
+namespace wac {
+
+Matrix predict_separations(const ClassViews& seen, const Vector& shots, const ClassViews& classes,
+                           const Options& options);
+
+// Top-1 accuracy among these unseen classes; empty if it cannot tell.
+std::optional<Range> expected_accuracy(const Model& model, const std::vector<Index>& classes);
+
+// The same of all unseen classes, as a sentence; empty if there are fewer than two.
+std::string describe_expected_accuracy(const Model& model);
+
+// Of unseen classes.
+std::vector<Explanation> explain(const Model& model, const std::vector<Index>& classes);
+
+// An InputError for a seen or an unknown class.
+Index unseen_class_named(const Model& model, const std::string& name);
+
+}  // namespace wac

@@ -1,0 +1,167 @@
+#include "host/model/predictor.h"
+
+#include "host/calibration/joint.h"
+#include "host/images/sampling.h"
+
+namespace wac {
+namespace {
+
+// A larger batch is streamed, and its shares are estimated from a sample of this many images.
+constexpr Index kImagesForShares = 16'384;
+constexpr Index kScoresHeld = 1 << 23;
+
+std::unique_ptr<ImageSpace> empty_space(const Context& context, const ImageMap& map) {
+  return ImageSpace::make(context, map, {}, {}, {}, ImageSpace::Role::kOther);
+}
+
+Answers conclude(Index first, Scores classes, const ByOrigin& origins, Index photographed, bool is_closed) {
+  Eigen::ArrayX2f sides = origins.leftCols<2>();
+  Eigen::VectorXf other = origins.rightCols<3>().exp().rowwise().sum().min(1);
+  if (is_closed) {
+    sides.colwise() -= log_sum_exp(origins.leftCols<2>().matrix()).array();
+    other.setZero();
+  }
+  for_each_row(classes, [&](Index i) {
+    classes.row(i).head(photographed).array() += sides(i, kPhotographed);
+    classes.row(i).tail(classes.cols() - photographed).array() += sides(i, kTextOnly);
+  });
+  return {first, std::move(classes), std::move(other)};
+}
+
+}  // namespace
+
+Predictor::Predictor(const Context& context, const Model& model)
+    : context_(context.alone()),
+      model_(model),
+      shots_(model.shots()),
+      space_(empty_space(context_, model.images)),
+      scorer_(*space_, *model.method, model.options, model.learnt, model.classifiers) {
+  const Matrix& prototypes = model.novelty.prototypes;
+  if (prototypes.size() == 0) return;
+  unit_space_ = empty_space(context_, {.is_double = model.images.is_double,
+                                       .parts = {{.input_cols = prototypes.cols(), .normalize = true}}});
+  Matrix rows = Matrix::Zero(prototypes.rows(), prototypes.cols() + 1);
+  rows.leftCols(prototypes.cols()) = prototypes;
+  prototypes_ = unit_space_->upload(rows);
+}
+
+std::unique_ptr<ImageSpace> Predictor::open(ImageSpace& space, const Images& images) const {
+  return space.alongside(images, {}, plan_scoring(space.map(), model_.size(), Budget::find(context_, images)));
+}
+
+void Predictor::score(const Images& images, const ScoreVisitor& visit) {
+  scorer_.score(*open(*space_, images), [&](Index first, Scores& scores) {
+    for_each_row(scores, [&](Index i) {
+      if (!std::isfinite(scores.row(i).sum()))
+        throw InputError("image {} has values too large to score", first + i);
+    });
+    visit(first, scores);
+  });
+}
+
+Eigen::VectorXf Predictor::novelty_of(const Images& images) {
+  Eigen::VectorXf novelty = Eigen::VectorXf::Zero(images.rows());
+  if (unit_space_ == nullptr) return novelty;
+  open(*unit_space_, images.part(0))->score(prototypes_, [&](Index first, Scores& cosines) {
+    novelty.segment(first, cosines.rows()) = model_.novelty.of(cosines);
+  });
+  return novelty;
+}
+
+void Predictor::weigh(const Images& images, const Candidates& candidates, const EvidenceVisitor& visit) {
+  const Eigen::VectorXf novelty = novelty_of(images);
+  score(images, [&](Index first, Scores& scores) {
+    const Eigen::VectorXf unlisted = model_.calibration->to_evidence(scores, shots_);
+    Evidence evidence = candidates.weigh(std::move(scores), unlisted, novelty.segment(first, unlisted.size()));
+    visit(first, evidence);
+  });
+}
+
+// With the first `classes` columns of the evidence for classes.
+Evidence Predictor::weigh_all(const Images& images, const Candidates& candidates, Index classes) {
+  Evidence all{large_matrix<float>(images.rows(), classes), ByOrigin(images.rows(), kOrigins)};
+  weigh(images, candidates, [&](Index first, Evidence& tile) {
+    all.classes.middleRows(first, tile.origins.rows()) = tile.classes.leftCols(classes);
+    all.origins.middleRows(first, tile.origins.rows()) = tile.origins;
+  });
+  return all;
+}
+
+void Predictor::refine(const Images& images, const std::vector<Index>& written,
+                       const ByOrigin& origins, ScoreBlock scores) {
+  if (images.rows() <= kLargestUnrefinedBatch || written.size() < 2) return;
+  const JointSpace joint = model_.method->joint_space(model_.learnt, model_.scatter / model_.scatter_shots,
+                                                      model_.classifiers(written, Eigen::all));
+  refine_jointly(context_.backend, open(*space_, images)->scores(joint.coordinates), joint.directions,
+                 origins, scores);
+}
+
+Shares Predictor::answer(const Images& given, const Question& question, const AnswerVisitor& visit) {
+  const Images images = model_.images.aligned(given);
+  const std::vector<Index>& among = question.among;
+  const Index rows = images.rows();
+  const Index columns = std::ssize(among);
+  if (question.is_joint && (model_.method->joint_space == nullptr || question.is_raw))
+    throw InputError("--joint needs the probabilities of a model of the method auto");
+  if (question.is_raw || !model_.calibration) {
+    score(images, [&](Index first, Scores& scores) {
+      Answers answers{first, columns == model_.size() ? std::move(scores) : scores(Eigen::all, among)};
+      visit(answers);
+    });
+    return Shares::Zero();
+  }
+
+  const Candidates candidates(among, shots_.size(), model_.size(), question.priors);
+  const Index photographed = candidates.photographed();
+  const bool estimates = question.priors.kind == Priors::Kind::kBatch;
+  Shares shares = candidates.shares();
+  double unrelated = 0;
+  const auto answer_tile = [&](Index first, Evidence& evidence) {
+    const ByOrigin origins = log_posterior(evidence.origins, shares);
+    unrelated += (origins.col(kUnrelated) > std::log(0.5F)).count();
+    if (question.is_joint) {
+      refine(images, {among.begin() + photographed, among.end()}, origins,
+             evidence.classes.rightCols(columns - photographed));
+    }
+    Answers answers = conclude(first, std::move(evidence.classes), origins, photographed, question.is_closed);
+    visit(answers);
+  };
+
+  if (question.is_joint) {
+    const double coordinates = 4.0 * rows * model_.images.cols();
+    const double written = 4.0 * rows * (columns - photographed);
+    require_memory(Budget::find(context_, images), 2 * coordinates + 4.0 * rows * columns + 5 * written,
+                   coordinates + written, "--joint, which holds all of the images at once,");
+  }
+  if (question.is_joint || (estimates && rows <= kImagesForShares && rows * columns <= kScoresHeld)) {
+    Evidence all = weigh_all(images, candidates, columns);
+    if (estimates) shares = candidates.estimate_shares(all.origins);
+    answer_tile(0, all);
+  } else {
+    if (estimates) {
+      const Images sample = images.select(sample_rows(Labels(rows), kImagesForShares, 0));
+      shares = candidates.estimate_shares(weigh_all(sample, candidates, 0).origins);
+    }
+    weigh(images, candidates, answer_tile);
+  }
+
+  if (2 * unrelated > rows) {
+    context_.monitor.warn(fmt::format(
+        "{} of the {} images look like none of the training photos: are they of other things, or "
+        "are their features from another encoder?", unrelated, rows));
+  }
+  return shares;
+}
+
+Answers Predictor::answer(const Images& images, const Question& question) {
+  const Index columns = std::ssize(question.among);
+  require_memory(Budget::find(context_, images), 4.0 * images.rows() * columns, 0, "holding all of the scores");
+  Answers all{0, large_matrix<float>(images.rows(), columns), Eigen::VectorXf::Zero(images.rows())};
+  answer(images, question, [&](Answers& tile) {
+    into(all.scores)(tile.first, tile.scores);
+    all.other.segment(tile.first, tile.other.size()) = tile.other;
+  });
+  return all;
+}
+
+}  // namespace wac

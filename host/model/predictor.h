@@ -1,0 +1,56 @@
+#pragma once
+
+#include "host/calibration/priors.h"
+#include "host/model/model.h"
+
+namespace wac {
+
+struct Question {
+  std::vector<Index> among;  // ascending
+  Priors priors;
+  bool is_closed = false;  // each image is of one of those classes
+  bool is_joint = false;   // the unseen classes are first refined on all of the images
+  bool is_raw = false;     // the method's own scores, in place of probabilities
+};
+
+// Of consecutive images.
+struct Answers {
+  Index first;
+  Scores scores;          // log-probabilities or raw scores, with a column per class of `among`
+  Eigen::VectorXf other;  // the probability of none of those; empty if raw
+};
+using AnswerVisitor = std::function<void(Answers&)>;
+
+// A model's weights on a device, for any number of batches. What it is given must outlive it.
+class Predictor {
+ public:
+  Predictor(const Context& context, const Model& model);
+
+  const Model& model() const { return model_; }
+
+  // In order, a tile at a time. Returns the shares that it assumed.
+  Shares answer(const Images& images, const Question& question, const AnswerVisitor& visit);
+  // The same as one matrix.
+  Answers answer(const Images& images, const Question& question);
+
+ private:
+  using EvidenceVisitor = std::function<void(Index first, Evidence&)>;
+
+  std::unique_ptr<ImageSpace> open(ImageSpace& space, const Images& images) const;
+  void score(const Images& images, const ScoreVisitor& visit);
+  Eigen::VectorXf novelty_of(const Images& images);
+  void weigh(const Images& images, const Candidates& candidates, const EvidenceVisitor& visit);
+  Evidence weigh_all(const Images& images, const Candidates& candidates, Index classes);
+  void refine(const Images& images, const std::vector<Index>& written, const ByOrigin& origins,
+              ScoreBlock scores);
+
+  Context context_;
+  const Model& model_;
+  Vector shots_;
+  std::unique_ptr<ImageSpace> space_;
+  RawScorer scorer_;
+  std::unique_ptr<ImageSpace> unit_space_;  // of the first array's rows at unit length
+  DeviceClassifiers prototypes_;
+};
+
+}  // namespace wac

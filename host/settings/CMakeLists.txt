@@ -1,1 +1,0 @@
-wac_library(settings wac_io)
