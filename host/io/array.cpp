@@ -203,4 +203,19 @@ Array Array::transposed() const {
   return {transpose(selection_ ? owned_rows(load()) : source_), name_ + " (transposed)"};
 }
 
+Array Array::stack(const std::vector<Array>& arrays) {
+  const Array& first = arrays.front();
+  std::vector<SharedRows> sources;
+  std::string name;
+  for (const Array& array : arrays) {
+    if (array.cols() != first.cols()) {
+      throw InputError("{} has {} columns, but {} has {}", array.name(), array.cols(), first.name(),
+                       first.cols());
+    }
+    sources.push_back(array.selection_ ? owned_rows(array.load()) : array.source_);
+    name += (name.empty() ? "" : " + ") + array.name();
+  }
+  return Array(stack_rows(std::move(sources)), name).with_column_names(first.column_names());
+}
+
 }  // namespace wac

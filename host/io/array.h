@@ -56,6 +56,8 @@ class Array {
   Array select_columns(const std::vector<Index>& columns) const;
   // Nor here, except that a selection of rows is loaded first.
   Array transposed() const;
+  // The same holds here. Their rows one after another, under the headings of the first.
+  static Array stack(const std::vector<Array>& arrays);
 
  private:
   Index source_row(Index row) const { return selection_ ? (*selection_)[row] : row; }
@@ -72,7 +74,7 @@ class Array {
   std::shared_ptr<const std::vector<std::string>> column_names_;  // may be null
 };
 
-// Opens PATH or PATH:NAME: .npy, .npz, .mat, HDF5, CSV or TSV. Of several arrays with none
+// Opens PATH or PATH:NAME: .npy, .npz, .mat, HDF5, or a table. Of several arrays with none
 // named, it takes `usual_name` or else the only matrix. Files that have to be read whole are
 // refused beyond `memory_limit` bytes, before anything is allocated.
 Array open_array(const std::string& location, const std::string& usual_name, Index memory_limit);

@@ -5,9 +5,8 @@
 
 #include "host/core/error.h"
 #include "host/core/module.h"
-#include "host/io/array.h"
+#include "host/io/foreign_formats.h"
 #include "host/io/matlab/module.h"
-#include "host/io/number_table.h"
 #include "host/io/numpy_files.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
@@ -30,13 +29,17 @@ std::unique_ptr<ArrayFile> open_matlab(const std::string& path) {
   return open_in_module("wac_open_matlab", path);
 }
 
+std::unique_ptr<ArrayFile> open_matlab73(const std::string& path) {
+  return open_in_module("wac_open_matlab73", path);
+}
+
 std::unique_ptr<ArrayFile> open_hdf5(const std::string& path) {
   return open_in_module("wac_open_hdf5", path);
 }
 
 constexpr ArrayFormat kArrayFormats[] = {
     {"\x93NUMPY", ".npy", open_npy_file}, {"PK\x03\x04", ".npz", open_npz_file},
-    {"MATLAB 5.0", ".mat", open_matlab},  {"MATLAB 7.3", ".mat", open_matlab},
+    {"MATLAB 5.0", ".mat", open_matlab},  {"MATLAB 7.3", ".mat", open_matlab73},
     {"\x89HDF", ".h5", open_hdf5},        {"\x89HDF", ".hdf5", open_hdf5}};
 
 std::string entries_text(const std::vector<ArrayEntry>& entries) {
@@ -50,16 +53,18 @@ std::string entries_text(const std::vector<ArrayEntry>& entries) {
   return entries.empty() ? "nothing" : text;
 }
 
-bool is_number_matrix(const ArrayEntry& entry) {
-  return entry.type != ArrayEntry::kText && !MatrixShape(entry.shape).is_list();
-}
-
 }  // namespace
 
 Location::Location(const std::string& location) : path(location) {
   std::error_code ignored;
-  const size_t colon = location.rfind(':');
+  size_t colon = location.rfind(':');
   if (colon == std::string::npos || std::filesystem::exists(location, ignored)) return;
+  // A heading may hold colons too.
+  for (size_t at = colon; at != std::string::npos && at > 0; at = location.rfind(':', at - 1)) {
+    if (!std::filesystem::exists(location.substr(0, at), ignored)) continue;
+    colon = at;
+    break;
+  }
   path = location.substr(0, colon);
   name = location.substr(colon + 1);
 }
@@ -69,7 +74,8 @@ std::unique_ptr<ArrayFile> open_array_file(const std::string& path) {
   std::error_code ignored;
   if (std::filesystem::is_other(path, ignored)) return nullptr;
   const ByteSource file = ByteSource::open(path);
-  const std::string start = file.read(0, std::min<Index>(file.size(), 16));
+  const std::string start = file.read(0, std::min<Index>(file.size(), kSignatureBytes));
+  refuse_foreign_format(start, path);
   for (const ArrayFormat& format : kArrayFormats) {
     if (start.starts_with(format.signature)) return format.open(path);
   }
@@ -105,27 +111,17 @@ ArrayEntry choose_entry(const ArrayFile& file, const Location& location,
   return *chosen;
 }
 
-Array open_array(const std::string& location, const std::string& usual_name, Index memory_limit) {
-  const Location place(location);
-  const auto file = open_array_file(place.path);
-  if (!file) {
-    if (!place.name.empty()) {
-      throw InputError("{} is a table, so it has no array named '{}'", place.path, place.name);
+RowKeys path_keys(const ArrayFile& file, const ArrayEntry& entry, Index rows) {
+  for (const ArrayEntry& other : file.entries()) {
+    if (other.name != "paths" || other.name == entry.name || other.type != ArrayEntry::kText ||
+        !other.problem.empty()) {
+      continue;
     }
-    NumberTable table = read_number_table(place.path, RowNames::kOptional, memory_limit);
-    return Array::own(std::move(table.values), place.path)
-        .with_column_names(std::move(table.columns));
+    std::vector<std::string> paths = file.texts(other);
+    if (std::ssize(paths) != rows) break;
+    return {{RowKey::kPhoto, std::move(paths)}};
   }
-  const ArrayEntry entry = choose_entry(*file, place, usual_name, is_number_matrix);
-  const std::string name = Location(place.path, entry.name).text();
-  if (entry.type == ArrayEntry::kText) throw InputError("{} holds text, not numbers", name);
-  return {file->numbers(entry, memory_limit), name};
-}
-
-std::vector<ArrayEntry> list_arrays(const std::string& path) {
-  if (const auto file = open_array_file(path)) return file->entries();
-  const Matrix values = read_number_table(path, RowNames::kOptional, kMaxArrayBytes).values;
-  return {{.shape = {values.rows(), values.cols()}, .type = "float64"}};
+  return {};
 }
 
 }  // namespace wac

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/io/array_entry.h"
+#include "host/io/row_keys.h"
 #include "host/io/row_source.h"
 
 namespace wac {
@@ -37,5 +38,8 @@ std::unique_ptr<ArrayFile> open_array_file(const std::string& path);
 // The entry that `location` names, or else `usual_name`, or else the only one that `suits`.
 ArrayEntry choose_entry(const ArrayFile& file, const Location& location,
                         const std::string& usual_name, bool (*suits)(const ArrayEntry&));
+
+// The `paths` beside an entry, if there is one for each of its rows.
+RowKeys path_keys(const ArrayFile& file, const ArrayEntry& entry, Index rows);
 
 }  // namespace wac

@@ -10,8 +10,9 @@
 namespace wac {
 
 // An output file that takes the place of `path` only in commit(), so that a kill, an exception or
-// a full disk leaves the old file whole. A symbolic link is followed and kept. A device or a pipe,
-// such as /dev/stdout, is written to directly.
+// a full disk leaves the old file whole. Until then it has no name, where the file system allows
+// that. A symbolic link is followed and kept. A device or a pipe, such as /dev/stdout, is written
+// to directly.
 class AtomicFile {
  public:
   explicit AtomicFile(const std::string& path);
@@ -26,9 +27,12 @@ class AtomicFile {
   void commit();
 
  private:
+  const char* name_temporary();
+  void forget_temporary();
+
   std::string path_;
-  std::string target_;     // where links lead
-  std::string temporary_;  // empty when writing directly, and after commit()
+  std::string target_;     // where links lead; empty when writing directly
+  std::string temporary_;  // empty while the file has no name, and after commit()
   int descriptor_ = -1;
   Index position_ = 0;
 };
@@ -41,5 +45,10 @@ void write_file_atomically(const std::string& path, std::string_view bytes);
 
 // Throws the InputError that writing to `path` would, so that a command can fail before long work.
 void check_writable(const std::string& path);
+// The same for a format that is written out of order, as an archive is.
+void check_seekable(const std::string& path);
+
+// For the handler of a fatal signal: removes the unfinished files that had to have a name.
+void remove_unfinished_files();
 
 }  // namespace wac

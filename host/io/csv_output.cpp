@@ -4,7 +4,8 @@
 
 #include <cmath>
 
-#include "host/io/number_table.h"
+#include "host/io/number_text.h"
+#include "host/io/printable.h"
 #include "host/io/text_file.h"
 
 namespace wac {
@@ -13,7 +14,7 @@ std::string csv_cell(std::string_view text) {
   const bool starts_formula =
       trimmed(text).find_first_of("=+-@") == 0 || text.find_first_of("\t\r") == 0;
   const bool is_guarded = starts_formula && !std::isfinite(parse_number(text).value_or(NAN));
-  std::string cell = (is_guarded ? "'" : "") + std::string(text);
+  std::string cell = (is_guarded ? "'" : "") + printable_lines(text);
   // Semicolons and tabs are delimiters to some spreadsheets.
   if (cell.find_first_of(",;\"\t\r\n") == std::string::npos && trimmed(cell) == cell) return cell;
   std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');

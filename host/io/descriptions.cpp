@@ -3,19 +3,17 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "host/core/error.h"
-#include "host/io/labels.h"
-#include "host/io/number_table.h"
-#include "host/io/size_limits.h"
+#include "host/io/array_file.h"
+#include "host/io/headings.h"
+#include "host/io/json_texts.h"
+#include "host/io/pair_table.h"
 #include "host/io/text_file.h"
 
 namespace wac {
 namespace {
-
-using TextsByClass = std::map<std::string, std::vector<std::string>>;
 
 // Sorted, and without hidden files or what Finder, Office and zip tools leave behind.
 std::vector<std::filesystem::path> visible_entries(const std::filesystem::path& folder) {
@@ -38,6 +36,10 @@ bool is_document_path(const std::filesystem::path& path) {
   return kExtensions.contains(lower_extension(path));
 }
 
+std::string class_named_by(const std::filesystem::path& name, const std::string& path) {
+  return to_utf8(name.string(), "UTF-8", "the name of " + path);
+}
+
 TextsByClass texts_in_folder(const std::string& folder) {
   TextsByClass classes;
   const std::vector<std::filesystem::path> entries = visible_entries(folder);
@@ -45,8 +47,7 @@ TextsByClass texts_in_folder(const std::string& folder) {
     std::error_code ignored;
     const bool is_folder = std::filesystem::is_directory(entry, ignored);
     if (!is_folder && !is_text_path(entry)) continue;
-    const std::string name = to_utf8((is_folder ? entry.filename() : entry.stem()).string(),
-                                     "UTF-8", "the name of " + entry.string());
+    const std::string name = class_named_by(is_folder ? entry.filename() : entry.stem(), entry);
     if (classes.contains(name)) {
       throw InputError("{} describes the class '{}' twice, the second time in {}", folder, name,
                        entry.filename().string());
@@ -64,81 +65,61 @@ TextsByClass texts_in_folder(const std::string& folder) {
   return classes;
 }
 
-TextsByClass texts_in_table(Table table, EmptyTexts empty) {
-  const ColumnPair columns = take_pair_header(table, is_text_heading);
+TextsByClass texts_in_table(const Table& table, const std::string& choice, EmptyTexts empty) {
+  const PairTable pair = text_columns(table, choice);
   TextsByClass classes;
-  for (const TableRow& row : table.rows) {
-    const std::string name = table.required_cell(row, columns.name, "class name");
-    if (row[columns.value].empty() && empty == EmptyTexts::kRefuse) {
-      throw InputError("{}: the text of '{}' is empty", table.place(row, columns.value), name);
+  for (const TableRow& row : pair.columns.rows) {
+    const std::string name = table.required_cell(row, pair.name, "class name");
+    std::string text;
+    for (const Index column : pair.values) {
+      text += fmt::format("{}{}", text.empty() ? "" : "\n", row[column]);
     }
-    classes[name].emplace_back(row[columns.value]);
+    if (text.empty() && empty == EmptyTexts::kRefuse) {
+      throw InputError("{}: the text of '{}' is empty", table.place(row, pair.values.front()),
+                       name);
+    }
+    classes[name].push_back(std::move(text));
   }
   return classes;
 }
 
-nlohmann::json parse_json_with_unique_keys(std::string_view text, const std::string& source) {
-  using Json = nlohmann::json;
-  std::vector<std::set<std::string>> keys;  // of each open object
-  const auto check = [&](int /*depth*/, Json::parse_event_t event, const Json& value) {
-    if (event == Json::parse_event_t::object_start) keys.emplace_back();
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(value.get<std::string>()).second) {
-      throw InputError("{} gives '{}' twice; put several texts in one list", source,
-                       value.get<std::string>());
-    }
-    return true;
+// Whether a .txt file is a table: it has a header, or its lines start with a name and a delimiter.
+bool is_table_of_texts(std::string_view text, const std::string& source) {
+  if (trimmed(text).empty()) return false;
+  constexpr size_t kLongestClassName = 60;
+  const Table lines = parse_lines(text, source);
+  const auto is_header = [&](Index r) {
+    const std::vector<std::string> cells = split_at(lines.rows[r][0], ",;\t\"");
+    return std::ranges::any_of(cells, is_class_heading) &&
+           std::ranges::any_of(cells, is_text_heading);
   };
-  try {
-    return Json::parse(text, check);
-  } catch (const Json::exception& error) {
-    const std::string_view reason = error.what();  // "[json.exception.NAME] where and why"
-    throw InputError("{} is not valid JSON:{}", source, reason.substr(reason.find(']') + 1));
+  if (find_header(lines, "", is_header)) return true;
+  size_t cells = 0;
+  size_t clauses = 0;
+  for (const TableRow& row : lines.rows) {
+    const std::string_view line = row[0];
+    const size_t at = line.find_first_of(",;\t");
+    if (at > kLongestClassName || at + 1 == line.size()) continue;
+    // In prose a space follows a comma, unless it is in a number.
+    const bool is_prose = line[at] != '\t' && line.find_first_of(" 0123456789", at) == at + 1;
+    cells += is_prose ? 0 : 1;
+    clauses += is_prose && std::ranges::count(line.substr(0, at), ' ') < 3 ? 1 : 0;
   }
+  if (clauses > 1 && clauses == lines.rows.size()) {
+    throw InputError(
+        "{} could be one text or a table of several; put a text in a folder, or name a table .csv",
+        source);
+  }
+  return 2 * cells > lines.rows.size();
 }
 
-void add_json_texts(TextsByClass& classes, const std::string& name, const nlohmann::json& value,
-                    const std::string& source) {
-  if (trimmed(name).empty()) throw InputError("{} has a class with no name", source);
-  std::vector<std::string>& texts = classes[std::string(trimmed(name))];
-  // Iterating over a string yields that string, and over null nothing.
-  for (const nlohmann::json& text : value) {
-    if (!text.is_string() || value.is_object()) {
-      throw InputError("{}: '{}' must have a text or a list of texts", source, name);
-    }
-    texts.push_back(text.get<std::string>());
+TextsByClass texts_in_file(std::string_view text, const Location& location, EmptyTexts empty) {
+  const std::string& path = location.path;
+  if (is_json_path(path)) return texts_in_json(text, path, location.name);
+  if (is_text_path(path) && location.name.empty() && !is_table_of_texts(text, path)) {
+    return {{class_named_by(std::filesystem::path(path).stem(), path), {std::string(text)}}};
   }
-}
-
-const nlohmann::json* record_field(const nlohmann::json& record, bool (*is_key)(std::string_view)) {
-  const nlohmann::json* found = nullptr;
-  for (const auto& field : record.items()) {
-    if (!is_key(field.key())) continue;
-    if (found != nullptr) return nullptr;
-    found = &field.value();
-  }
-  return found;
-}
-
-TextsByClass texts_in_json(std::string_view text, const std::string& source) {
-  const nlohmann::json root = parse_json_with_unique_keys(text, source);
-  if (!root.is_structured()) throw InputError("{} must hold an object or a list", source);
-  TextsByClass classes;
-  for (const auto& item : root.items()) {
-    if (root.is_object()) {
-      add_json_texts(classes, item.key(), item.value(), source);
-      continue;
-    }
-    const nlohmann::json* name = record_field(item.value(), is_class_heading);
-    const nlohmann::json* texts = record_field(item.value(), is_text_heading);
-    if (name == nullptr || texts == nullptr || !(name->is_string() || name->is_number_integer())) {
-      throw InputError("{}: record {} (counting from 0) must have one 'class' and one 'text'",
-                       source, item.key());
-    }
-    add_json_texts(classes, name->is_string() ? name->get<std::string>() : name->dump(), *texts,
-                   source);
-  }
-  return classes;
+  return texts_in_table(parse_table(text, path), location.name, empty);
 }
 
 Descriptions describe_by_texts(TextsByClass&& classes, const std::string& source,
@@ -173,10 +154,7 @@ Descriptions Descriptions::select(const std::vector<Index>& classes) const {
 }
 
 Descriptions parse_texts(std::string_view text, const std::string& source, EmptyTexts empty) {
-  return describe_by_texts(lower_extension(source) == ".json"
-                               ? texts_in_json(text, source)
-                               : texts_in_table(parse_table(text, source), empty),
-                           source, empty);
+  return describe_by_texts(texts_in_file(text, {source, ""}, empty), source, empty);
 }
 
 Descriptions read_texts(const std::string& path, EmptyTexts empty) {
@@ -184,7 +162,9 @@ Descriptions read_texts(const std::string& path, EmptyTexts empty) {
   if (std::filesystem::is_directory(path, ignored)) {
     return describe_by_texts(texts_in_folder(path), path, empty);
   }
-  return parse_texts(read_text_file(path), path, empty);
+  const Location place(path);
+  return describe_by_texts(texts_in_file(read_text_file(place.path), place, empty), place.path,
+                           empty);
 }
 
 Descriptions sorted_by_name(const Descriptions& descriptions) {
@@ -198,16 +178,6 @@ Descriptions sorted_by_name(const Descriptions& descriptions) {
   order.reserve(places.size());
   for (const auto& place : places) order.push_back(place.second);
   return descriptions.select(order);
-}
-
-Descriptions read_class_features(const std::string& path) {
-  NumberTable table = read_number_table(path, RowNames::kRequired, kMaxArrayBytes);
-  simplify_numbered_names(table.names);
-  return sorted_by_name({.kind = Descriptions::Kind::kFeatures,
-                         .source = path,
-                         .names = std::move(table.names),
-                         .values = std::move(table.values),
-                         .columns = std::move(table.columns)});
 }
 
 std::vector<std::string> classes_with_empty_texts(const Descriptions& descriptions) {

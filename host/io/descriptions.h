@@ -24,16 +24,17 @@ struct Descriptions {
 
 enum class EmptyTexts { kRefuse, kKeep };
 
-// A folder (<class>.txt, or <class>/*.txt for several), or a CSV, TSV or JSON file.
+// A folder (<class>.txt, or <class>/*.txt for several), one <class>.txt, or a table, JSON or
+// JSON Lines at PATH[:CLASS[,TEXT...]], which are headings.
 // Classes come back sorted bytewise. A class described twice under one name is refused, except in
 // a table or a list of records, where each row is one description.
 Descriptions read_texts(const std::string& path, EmptyTexts empty = EmptyTexts::kRefuse);
 
-// The same from a file's text: JSON if `source` ends in .json, and otherwise a table.
+// The same from a file's text: the format goes by the name `source`.
 Descriptions parse_texts(std::string_view text, const std::string& source, EmptyTexts empty);
 
 // A table of a class name and then numbers, with or without a header. Sorted likewise.
-Descriptions read_class_features(const std::string& path);
+Descriptions read_class_features(const std::string& location);
 
 // Sorts bytewise, and refuses a name that occurs twice.
 Descriptions sorted_by_name(const Descriptions& descriptions);

@@ -1,10 +1,12 @@
 #include "host/io/html.h"
 
+#include "host/io/printable.h"
+
 namespace wac {
 
 std::string html_escape(std::string_view text) {
   std::string escaped;
-  for (const char c : text) {
+  for (const char c : printable_lines(text)) {
     switch (c) {
       case '&':
         escaped += "&amp;";

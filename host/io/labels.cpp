@@ -1,7 +1,7 @@
 #include "host/io/labels.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -9,17 +9,13 @@
 #include "host/core/error.h"
 #include "host/io/array_file.h"
 #include "host/io/names.h"
-#include "host/io/number_table.h"
+#include "host/io/number_text.h"
+#include "host/io/pair_table.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
 
 namespace wac {
 namespace {
-
-// Beyond 2^53 a double may stand for either of two integers.
-bool is_exact_integer(double value) {
-  return std::abs(value) < 0x1p53 && value == std::trunc(value);
-}
 
 bool is_list_entry(const ArrayEntry& entry) { return MatrixShape(entry.shape).is_list(); }
 
@@ -40,139 +36,157 @@ std::vector<std::string> numbers_as_labels(const RowSource& source, const std::s
   return labels;
 }
 
-std::vector<std::string> labels_in_array(const ArrayFile& file, const Location& location,
-                                         const std::string& usual_name) {
+LabelList labels_in_array(const ArrayFile& file, const Location& location,
+                          const std::string& usual_name) {
   const ArrayEntry entry = choose_entry(file, location, usual_name, is_list_entry);
   const std::string name = Location(location.path, entry.name).text();
   if (!is_list_entry(entry)) {
     throw InputError("{} is {}, but labels are one row or column", name, shape_text(entry.shape));
   }
-  if (entry.type != ArrayEntry::kText) {
-    return numbers_as_labels(*file.numbers(entry, kMaxArrayBytes), name);
-  }
-  std::vector<std::string> labels = file.texts(entry);
+  std::vector<std::string> labels =
+      entry.type == ArrayEntry::kText
+          ? file.texts(entry)
+          : numbers_as_labels(*file.numbers(entry, kMaxArrayBytes), name);
   for (size_t i = 0; i < labels.size(); ++i) {
     labels[i] = std::string(trimmed(labels[i]));
     if (labels[i].empty()) throw InputError("{}: label {} (counting from 0) is empty", name, i);
   }
-  simplify_numbered_names(labels);
-  return labels;
+  RowKeys keys = path_keys(file, entry, std::ssize(labels));
+  return {std::move(labels), std::move(keys), true};
 }
 
-struct LabelColumn {
-  Index column = 0;
-  Index first_row = 0;
-  Index width = 1;
-};
-
-// The heading that is asked for, or else one such as "label", if it is not also a label below.
-std::optional<LabelColumn> find_label_heading(const Table& table, const std::string& heading) {
-  for (Index r = 0; r < std::min(std::ssize(table.rows), kMaxTitleRows + 1); ++r) {
-    const TableRow& row = table.rows[r];
-    std::vector<Index> columns;
-    for (Index c = 0; c < row.width(); ++c) {
-      const bool matches =
-          heading.empty() ? is_class_heading(row[c]) : folded_name(row[c]) == folded_name(heading);
-      const auto repeats = [&](const TableRow& other) { return other[c] == row[c]; };
-      if (matches && std::ranges::count_if(table.rows, repeats) == 1) columns.push_back(c);
-    }
-    if (columns.size() > 1) {
-      throw InputError(
-          "{0}, line {1}: '{2}' and '{3}' could both hold the classes; choose one with {0}:{2}",
-          table.source, row.line(), row[columns[0]], row[columns[1]]);
-    }
-    if (columns.size() == 1) return LabelColumn{columns[0], r + 1, row.width()};
+void drop_unknown_header(LabelList& list, std::optional<Index> expected_rows) {
+  std::vector<std::string>& labels = list.labels;
+  if (list.has_header || !list.keys.empty() || expected_rows != std::ssize(labels) - 1 ||
+      std::ranges::count(labels, labels.front()) > 1) {
+    return;
   }
-  if (!heading.empty()) throw InputError("{} has no column headed '{}'", table.source, heading);
-  return std::nullopt;
+  labels.erase(labels.begin());
+  simplify_numbered_names(labels);
 }
 
-std::vector<std::string> read_list(const std::string& location, const std::string& usual_name,
-                                   std::optional<Index> expected_rows) {
+LabelList read_list(const std::string& location, ListOf kind) {
   const Location place(location);
-  if (const auto file = open_array_file(place.path))
-    return labels_in_array(*file, place, usual_name);
-  const std::string text = read_text_file(place.path);
-  const std::string extension = lower_extension(place.path);
-  const auto parse = extension == ".csv" || extension == ".tsv" ? parse_table : parse_lines;
-  return labels_of(parse(text, place.path), place.name, expected_rows);
+  const auto file = open_array_file(place.path);
+  if (is_json_path(place.path)) {
+    throw InputError("{} is JSON, from which only texts are read; save a name on each line",
+                     place.path);
+  }
+  LabelList list =
+      file ? labels_in_array(*file, place, kind == ListOf::kLabels ? "labels" : "classes")
+           : parse_labels(read_text_file(place.path), place.path, place.name, kind);
+  simplify_numbered_names(list.labels);
+  return list;
+}
+
+// The number that a list gives each of its classes.
+std::vector<std::string> class_numbers(const LabelList& list,
+                                       const std::vector<std::string>& labels,
+                                       const std::string& label_source, const std::string& source) {
+  for (const RowKey& key : list.keys) {
+    if (key.kind != RowKey::kIndex && std::ranges::all_of(key.names, is_whole_number))
+      return key.names;
+  }
+  const auto has = [&](double number) {
+    return std::ranges::any_of(
+        labels, [&](const std::string& label) { return parse_number(label) == number; });
+  };
+  const bool starts_at_zero = has(0);
+  if (starts_at_zero == has(list.labels.size())) {
+    throw InputError(
+        "{} gives classes by number, but not whether the first of {} is 0 or 1; put "
+        "each class's number before its name",
+        label_source, source);
+  }
+  std::vector<std::string> numbers;
+  numbers.reserve(list.labels.size());
+  for (size_t i = 0; i < list.labels.size(); ++i)
+    numbers.push_back(std::to_string(starts_at_zero ? i : i + 1));
+  return numbers;
 }
 
 }  // namespace
 
 void simplify_numbered_names(std::vector<std::string>& names) {
-  const auto is_whole = [](const std::string& name) {
-    return is_exact_integer(parse_number(name).value_or(0.5));
-  };
-  if (!std::ranges::all_of(names, is_whole)) return;
+  if (!std::ranges::all_of(names, is_whole_number)) return;
   for (std::string& name : names) {
     if (name.find('.') == std::string::npos) continue;
     name = std::to_string(static_cast<Index>(parse_number(name).value_or(0)));
   }
 }
 
-std::vector<std::string> labels_of(const Table& table, const std::string& column,
-                                   std::optional<Index> expected_rows) {
-  const LabelColumn found = find_label_heading(table, column).value_or(LabelColumn{});
-  std::vector<std::string> labels;
-  labels.reserve(table.rows.size());
-  for (const TableRow& row : std::span(table.rows).subspan(found.first_row)) {
-    if (row.width() > found.width) {
-      throw InputError(
-          "{}: there is more than a class name here; quote a name that holds '{}', "
-          "or head the column of names 'class'",
-          table.place(row, found.width), table.delimiter);
-    }
-    labels.push_back(table.required_cell(row, found.column, "class name"));
-  }
-  if (found.first_row == 0 && expected_rows == std::ssize(labels) - 1 &&
-      std::ranges::count(labels, labels.front()) == 1) {
-    labels.erase(labels.begin());
-  }
-  if (labels.empty()) throw InputError("{} has a header and no names", table.source);
-  simplify_numbered_names(labels);
-  return labels;
+LabelList read_label_list(const std::string& location, std::optional<Index> expected_rows) {
+  LabelList list = read_list(location, ListOf::kLabels);
+  drop_unknown_header(list, expected_rows);
+  return list;
 }
 
 std::vector<std::string> read_labels(const std::string& location,
                                      std::optional<Index> expected_rows) {
-  return read_list(location, "labels", expected_rows);
+  return read_label_list(location, expected_rows).labels;
+}
+
+std::vector<std::string> ClassList::names_for(Index count) const {
+  LabelList fitted = list;
+  drop_unknown_header(fitted, count);
+  return fitted.labels;
+}
+
+ClassList read_class_list(const std::string& location) {
+  return {location.empty() ? LabelList() : read_list(location, ListOf::kClasses), location};
+}
+
+void name_numbered_labels(std::vector<std::string>& labels, const std::string& label_source,
+                          const ClassList& classes) {
+  const LabelList& list = classes.list;
+  if (list.labels.empty() || !std::ranges::all_of(labels, is_whole_number) ||
+      std::ranges::all_of(list.labels, is_whole_number)) {
+    return;
+  }
+  const std::vector<std::string> numbers =
+      class_numbers(list, labels, label_source, classes.source);
+  std::map<std::optional<double>, std::string> names;
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    if (!names.emplace(parse_number(numbers[i]), list.labels[i]).second) {
+      throw InputError("{} has the number {} twice", classes.source, numbers[i]);
+    }
+  }
+  for (std::string& label : labels) {
+    const auto name = names.find(parse_number(label));
+    if (name == names.end()) {
+      throw InputError("{} has no class numbered {}, which {} gives", classes.source, label,
+                       label_source);
+    }
+    label = name->second;
+  }
 }
 
 std::vector<std::string> read_names(const std::string& location) {
   std::vector<std::string> names;
   std::unordered_set<std::string> seen;
-  for (std::string& name : read_list(location, "classes", std::nullopt)) {
+  LabelList list = read_list(location, ListOf::kClasses);
+  for (std::string& name : list.labels) {
     if (seen.insert(name).second) names.push_back(std::move(name));
   }
   return names;
 }
 
-std::vector<ClassGroup> read_groups(const std::string& path) {
-  Table table = read_table(path);
-  const ColumnPair columns = take_pair_header(table, is_group_heading);
+std::vector<ClassGroup> read_groups(const std::string& location) {
+  const Location place(location);
+  const Table table = read_table(place.path);
+  const PairTable pair = group_columns(table, place.name);
   std::vector<ClassGroup> groups;
   std::unordered_map<std::string, Index> line_of;
-  for (const TableRow& row : table.rows) {
-    groups.push_back({table.required_cell(row, columns.name, "class name"),
-                      table.required_cell(row, columns.value, "group")});
+  for (const TableRow& row : pair.columns.rows) {
+    groups.push_back({table.required_cell(row, pair.name, "class name"),
+                      table.required_cell(row, pair.values.front(), "group")});
     const auto [first, is_new] = line_of.emplace(groups.back().name, row.line());
     if (!is_new) {
-      throw InputError("{}: the class '{}' is on both line {} and line {}", path, first->first,
-                       first->second, row.line());
+      throw InputError("{}: the class '{}' is on both line {} and line {}", place.path,
+                       first->first, first->second, row.line());
     }
   }
-  if (groups.empty()) throw InputError("{} has a header and no classes", path);
   return groups;
-}
-
-std::vector<std::string> read_row_names(const std::string& location) {
-  const auto file = open_array_file(Location(location).path);
-  if (!file) return {};
-  for (const ArrayEntry& entry : file->entries()) {
-    if (entry.name == "paths" && entry.type == ArrayEntry::kText) return file->texts(entry);
-  }
-  return {};
 }
 
 }  // namespace wac

@@ -10,7 +10,7 @@
 
 #include "host/core/error.h"
 #include "host/io/lookalikes.h"
-#include "host/io/number_table.h"
+#include "host/io/number_text.h"
 
 namespace wac {
 namespace {
@@ -58,6 +58,16 @@ struct LooseName {
   std::string words;
   std::optional<double> number;
 };
+
+// Whether headings are one stem and a running number, as f0, f1, ... and V1, V2, ... are.
+bool only_count(std::vector<std::string> headings) {
+  const std::string stem = headings[0].substr(0, headings[0].find_last_not_of("0123456789") + 1);
+  for (std::string& heading : headings) {
+    if (!heading.starts_with(stem)) return false;
+    heading.erase(0, stem.size());
+  }
+  return counts_up(headings);
+}
 
 }  // namespace
 
@@ -199,9 +209,16 @@ std::vector<Index> NameIndex::require_all(const std::vector<std::string>& names,
   return places;
 }
 
+bool share_a_name(const std::vector<std::string>& some, const std::vector<std::string>& others) {
+  const NameIndex index(some);
+  return std::ranges::any_of(others,
+                             [&](const std::string& name) { return index.find(name).has_value(); });
+}
+
 std::vector<Index> match_columns(const std::vector<std::string>& wanted,
                                  const std::vector<std::string>& given, const std::string& source) {
   if (wanted.empty() || given.empty() || wanted == given) return {};
+  if (wanted.size() == given.size() && only_count(wanted) && only_count(given)) return {};
   const NameIndex index(given);
   std::vector<Index> places;
   std::vector<bool> is_taken(given.size());

@@ -57,8 +57,11 @@ class NameIndex {
   std::shared_ptr<LazyLookalikes> lookalikes_;
 };
 
+bool share_a_name(const std::vector<std::string>& some, const std::vector<std::string>& others);
+
 // For each wanted heading, its place in `given`, which are the headings of `source`. Empty if
-// either side has none or the order is already right. Other differences are an InputError.
+// either side has none, both merely count (f0, f1 and V1, V2) or the order is already right. Other
+// differences are an InputError.
 std::vector<Index> match_columns(const std::vector<std::string>& wanted,
                                  const std::vector<std::string>& given, const std::string& source);
 

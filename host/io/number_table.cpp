@@ -1,200 +1,208 @@
 #include "host/io/number_table.h"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
-#include <span>
 
 #include "host/core/error.h"
+#include "host/core/indices.h"
+#include "host/io/headings.h"
+#include "host/io/names.h"
+#include "host/io/number_cells.h"
+#include "host/io/number_text.h"
 #include "host/io/size_limits.h"
+#include "host/io/text_file.h"
 
 namespace wac {
 namespace {
 
-std::optional<double> parse_with_mark(std::string_view text, char decimal_mark) {
-  constexpr std::string_view kMinusSign = "\u2212";
-  const bool is_negated = text.starts_with(kMinusSign);
-  if (is_negated) text.remove_prefix(kMinusSign.size());
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
-  const auto [end, error] =
-      fast_float::from_chars_advanced(text.begin(), text.end(), value, options);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return is_negated ? -value : value;
+// Fewer numbers than these may count up by chance.
+constexpr size_t kFewestColumnNumbers = 4;
+constexpr size_t kFewestRowNumbers = 8;
+
+bool is_word(std::string_view cell) { return !parse_decimal(cell); }
+
+bool heads_no_feature(std::string_view heading) {
+  return is_index_heading(heading) || is_id_heading(heading) || is_class_heading(heading) ||
+         folded_name(heading) == "target";
 }
 
-std::optional<double> parse_cell(std::string_view cell) {
-  return parse_with_mark(cell, cell.find(',') == std::string_view::npos ? '.' : ',');
-}
-
-// Whether the mark in "1,234" or "1.234" could be separating thousands.
-bool could_group_thousands(std::string_view cell, size_t mark) {
-  const size_t first_digit = cell.find_first_of("0123456789");
-  return first_digit < mark && mark - first_digit <= 3 && cell[first_digit] != '0' &&
-         cell.size() - mark == 4 && cell.find_first_of("eE") == std::string_view::npos;
-}
-
-// Makes sure that a table uses one decimal mark, and that it is not a thousands separator.
-class DecimalMarks {
- public:
-  explicit DecimalMarks(const Table& table) : table_(table) {}
-
-  void add(const TableRow& row, Index column) {
-    const std::string_view cell = row[column];
-    const auto at = std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; });
-    if (at == cell.end()) return;
-    if (mark_ == 0) {
-      mark_ = *at;
-      first_ = fmt::format("{}: '{}'", table_.place(row, column), cell);
-    }
-    if (*at != mark_) {
-      throw InputError(
-          "{} and '{}' at line {}, column {} mix decimal points and commas; save "
-          "the numbers with one, and no thousands separators",
-          first_, cell, row.line(), column + 1);
-    }
-    is_settled_ = is_settled_ || !could_group_thousands(cell, at - cell.begin());
+bool is_number_header(const Table& table, Index r) {
+  const TableRow& row = table.rows[r];
+  if (is_class_heading(row[0])) return true;
+  const TableRow& last = table.rows.back();
+  std::vector<std::string> numbers;
+  std::vector<std::string_view> words;
+  bool has_value = false;
+  for (Index column = 0; column < row.width(); ++column) {
+    const bool is_value =
+        !is_word(row[column]) || (parse_truth(row[column]) && parse_truth(last[column]));
+    has_value |= is_value && (column > 0 || row.width() == 1);
+    is_value ? void(numbers.emplace_back(row[column])) : words.push_back(row[column]);
   }
-
-  void require_settled() const {
-    const char usual_mark = table_.delimiter == ';' ? ',' : '.';
-    if (mark_ == 0 || mark_ == usual_mark || is_settled_) return;
-    throw InputError(
-        "{} is ambiguous: '{}' may mark decimals or thousands; write decimals with "
-        "'{}' and no thousands separators",
-        first_, mark_, usual_mark);
+  if (!has_value) return true;
+  // pandas numbers the columns that have no names.
+  if (!words.empty() && std::ranges::all_of(words, heads_no_feature)) {
+    return counts_up(numbers) || (row[0].empty() && std::ranges::all_of(numbers, is_whole_number));
   }
-
- private:
-  const Table& table_;
-  char mark_ = 0;
-  std::string first_;
-  bool is_settled_ = false;
-};
-
-bool holds_number_after_first(const TableRow& row) {
-  for (Index column = row.width() > 1 ? 1 : 0; column < row.width(); ++column) {
-    if (parse_cell(row[column])) return true;
-  }
-  return false;
+  return numbers.size() >= kFewestColumnNumbers && counts_up(numbers) && numbers.front() == "0";
 }
 
-// Whether the cells from `first` on count 0, 1, 2, ... or 1, 2, 3, ...
-bool counts_columns(const TableRow& row, Index first, Index start) {
-  for (Index column = first; column < row.width(); ++column) {
-    if (row[column] != std::to_string(start + column - first)) return false;
-  }
-  return row.width() > first;
-}
-
-bool heads_row_names(const TableRow& row) { return row[0].empty() || is_class_heading(row[0]); }
-
-// pandas numbers its columns when they have no names.
-bool is_numbered_header(const TableRow& row, RowNames row_names) {
-  if (heads_row_names(row))
-    return counts_columns(row, 1, 0) || counts_columns(row, 1, 1) || !row[0].empty();
-  return row_names == RowNames::kOptional && row.width() > 3 && counts_columns(row, 0, 0);
-}
-
-// The rows of the title and the header. The header is the last of them, and a title is narrower
-// than the numbers; anything else is left to be refused as data.
-Index count_heading_rows(const Table& table, RowNames row_names) {
+// A title is narrower than the numbers; anything else is left to be refused as data.
+Columns split_number_header(const Table& table, const std::string& choice) {
   const Index width = table.rows.back().width();
-  for (Index r = 0; r < std::min(std::ssize(table.rows), kMaxTitleRows + 1); ++r) {
-    const TableRow& row = table.rows[r];
-    if (row.width() < width) continue;
-    const bool is_header = !holds_number_after_first(row) || is_numbered_header(row, row_names);
-    return is_header ? r + 1 : 0;
+  const auto first_full_row =
+      std::ranges::find_if(table.rows, [&](const TableRow& row) { return row.width() >= width; });
+  const auto header = find_header(table, choice, [&](Index r) {
+    return r == first_full_row - table.rows.begin() && is_number_header(table, r);
+  });
+  // R writes no heading over the row names.
+  const bool lacks_first_heading = !header && width > 2 && table.rows[0].width() == width - 1 &&
+                                   std::ranges::all_of(table.rows[0].cells(), is_word);
+  Columns columns(table, lacks_first_heading ? 0 : header);
+  if (lacks_first_heading) columns.headings.emplace(columns.headings.begin());
+  // numpy.savetxt writes its header as a comment.
+  if (columns.headings[0].starts_with("# ")) columns.headings[0].erase(0, 2);
+  for (const TableRow& row : columns.rows) {
+    if (row.width() <= columns.width()) continue;
+    throw InputError("{}, line {}: there are {} cells, but line {} has {}", table.source,
+                     row.line(), row.width(), table.rows[header.value_or(0)].line(),
+                     columns.width());
   }
-  return 0;
+  return columns;
 }
 
-std::optional<Index> find_name_column(const Table& table, const TableRow* header,
-                                      std::span<const TableRow> rows, RowNames row_names) {
-  if (header != nullptr) {
-    if (heads_row_names(*header)) return 0;
-    if (const auto column = find_heading(*header, is_class_heading)) return column;
-  }
-  const auto starts_with_number = [](const TableRow& row) {
-    return parse_cell(row[0]).has_value();
-  };
-  if (row_names == RowNames::kOptional && std::ranges::any_of(rows, starts_with_number)) {
-    return std::nullopt;
-  }
+bool is_text_column(const Columns& columns, Index column) {
+  return columns.all_cells(column, is_word) &&
+         !columns.all_cells(
+             column, [](std::string_view cell) { return cell.empty() || parse_truth(cell); });
+}
+
+// "12 cm" and "5%" are numbers that cannot be read, and must not pass for text.
+bool holds_quantities(const Columns& columns, Index column) {
+  return !columns.names_photos(column) && columns.all_cells(column, [](std::string_view cell) {
+    const size_t start = cell.find_first_not_of("+-(<>~$€£ ");
+    return start == std::string_view::npos || (cell[start] >= '0' && cell[start] <= '9');
+  });
+}
+
+bool holds_ids(const Columns& columns, Index column) {
+  return columns.all_cells(column, is_whole_number) && !columns.has_repeats(column);
+}
+
+Index find_class_names(const Columns& columns) {
+  // Among counts of words, "name" and "species" head features.
+  const std::vector<Index> headed = columns.where([&](Index column) {
+    return is_class_heading(columns.headings[column]) &&
+           (column == 0 || !columns.has_repeats(column) || is_text_column(columns, column));
+  });
+  if (const auto column = columns.class_column(headed)) return *column;
+  const std::vector<Index> texts = columns.where([&](Index column) {
+    return is_text_column(columns, column) && !columns.has_repeats(column) &&
+           (column == 0 || !holds_quantities(columns, column));
+  });
+  if (std::ranges::any_of(columns.cells(0), is_word)) return 0;
+  if (!texts.empty()) return texts.front();
+  if (holds_ids(columns, 0)) return 0;
   const auto fraction = std::ranges::find_if(
-      rows, [](const TableRow& row) { return std::fmod(parse_cell(row[0]).value_or(0), 1) != 0; });
-  if (fraction != rows.end() && std::ranges::all_of(rows, starts_with_number)) {
-    throw InputError("{}: '{}' is a number where a class name belongs; add a column headed 'class'",
-                     table.place(*fraction, 0), (*fraction)[0]);
+      columns.rows, [](const TableRow& row) { return !is_whole_number(row[0]); });
+  const TableRow& row = fraction == columns.rows.end() ? columns.rows.front() : *fraction;
+  throw InputError(
+      "{}: '{}' is a number where a class name belongs; name the rows with --class-names, or add a "
+      "column headed 'class'",
+      columns.table.place(row, 0), row[0]);
+}
+
+enum class ColumnRole { kFeature, kDeclaredName, kIgnored };
+
+ColumnRole role_of(const Columns& columns, Index column, std::optional<Index> names,
+                   RowNames row_names) {
+  if (column == names) return ColumnRole::kDeclaredName;
+  const std::string& heading = columns.headings[column];
+  if (columns.all_cells(column, [](std::string_view cell) { return cell.empty(); })) {
+    return heading.empty() ? ColumnRole::kDeclaredName : ColumnRole::kIgnored;
   }
-  return 0;
+  if (columns.has_header && heads_no_feature(heading)) {
+    const auto is_name = [](std::string_view cell) {
+      return is_word(cell) || is_whole_number(cell) ||
+             cell.find_first_of(".,") == std::string_view::npos;
+    };
+    const bool may_count_words = row_names == RowNames::kRequired && !is_id_heading(heading) &&
+                                 !is_text_column(columns, column) && columns.has_repeats(column);
+    if (columns.all_cells(column, is_name) && !may_count_words) return ColumnRole::kDeclaredName;
+  }
+  if (is_text_column(columns, column)) {
+    if (columns.names_photos(column) || (column == 0 && !names)) return ColumnRole::kDeclaredName;
+    return holds_quantities(columns, column) ? ColumnRole::kFeature : ColumnRole::kIgnored;
+  }
+  const bool numbers_rows =
+      column == 0 && columns.width() > 1 &&
+      ((columns.rows.size() >= kFewestRowNumbers && counts_up(columns.cells(0))) ||
+       (!columns.has_header && columns.width() > 2 && is_text_column(columns, 1) &&
+        holds_ids(columns, 0)));
+  return numbers_rows ? ColumnRole::kIgnored : ColumnRole::kFeature;
 }
 
 }  // namespace
 
-std::optional<double> parse_number(std::string_view text) { return parse_with_mark(text, '.'); }
-
-NumberTable numbers_of(const Table& table, RowNames row_names) {
-  const Index heading_rows = count_heading_rows(table, row_names);
-  const auto rows = std::span(table.rows).subspan(heading_rows);
-  if (rows.empty()) throw InputError("{} has no rows of numbers", table.source);
-  const TableRow& model = table.rows[std::max<Index>(heading_rows - 1, 0)];
-  const std::optional<Index> name_column =
-      find_name_column(table, heading_rows > 0 ? &model : nullptr, rows, row_names);
-  const Index cols = model.width() - (name_column ? 1 : 0);
-  for (const TableRow& row : rows) {
-    if (row.width() != model.width()) {
-      throw InputError("{}, line {}: there are {} cells, but line {} has {}", table.source,
-                       row.line(), row.width(), model.line(), model.width());
-    }
+NumberTable numbers_of(const Table& table, RowNames row_names, const std::string& choice) {
+  const Columns columns = split_number_header(table, choice);
+  std::optional<Index> names;
+  if (!choice.empty()) {
+    names = columns.chosen(choice).front();
+  } else if (row_names == RowNames::kRequired) {
+    names = find_class_names(columns);
   }
-  if (cols == 0) {
-    throw InputError("{} has no columns of numbers separated by commas, semicolons or tabs",
+
+  NumberTable numbers;
+  std::vector<Index> features;
+  std::vector<Index> others;
+  for (Index column = 0; column < columns.width(); ++column) {
+    const ColumnRole role = role_of(columns, column, names, row_names);
+    (role == ColumnRole::kFeature ? features : others).push_back(column);
+    if (role != ColumnRole::kIgnored) continue;
+    numbers.ignored.push_back(columns.has_header ? columns.headings[column]
+                                                 : std::to_string(column + 1));
+  }
+  if (features.empty()) {
+    throw InputError("{} has no columns of numbers separated by commas, semicolons, tabs or spaces",
                      table.source);
   }
-
-  NumberTable numbers{.values = Matrix(std::ssize(rows), cols)};
-  if (heading_rows > 0 && !holds_number_after_first(model)) {
-    for (Index column = 0; column < model.width(); ++column) {
-      if (column != name_column) numbers.columns.emplace_back(model[column]);
+  if (const TableRow& last = columns.rows.back(); !others.empty()) {
+    for (const Index column : {others.front(), names.value_or(others.front())}) {
+      if (!is_summary_heading(last[column])) continue;
+      throw InputError("{}: '{}' looks like a summary of the rows above; remove or rename the row",
+                       table.place(last, column), last[column]);
     }
   }
-  double* next = numbers.values.data();
-  DecimalMarks marks(table);
-  for (const TableRow& row : rows) {
-    if (name_column) numbers.names.push_back(table.required_cell(row, *name_column, "name"));
-    for (Index column = 0; column < row.width(); ++column) {
-      if (column == name_column) continue;
-      const std::optional<double> value = parse_cell(row[column]);
-      if (!value || !std::isfinite(*value)) {
-        throw InputError("{}: '{}' is {}", table.place(row, column),
-                         table.required_cell(row, column, "number"),
-                         !value               ? "not a number"
-                         : std::isnan(*value) ? "NaN"
-                                              : "infinite");
-      }
-      marks.add(row, column);
-      *next++ = *value;
-    }
+  numbers.values = read_numbers(columns, features);
+  numbers.columns = pick(columns.headings, features);
+  if (!columns.has_header || counts_up(numbers.columns)) numbers.columns.clear();
+  if (!names) {
+    numbers.keys = columns.keys(others);
+    return numbers;
   }
-  marks.require_settled();
-  if (name_column && is_summary_heading(numbers.names.back())) {
-    throw InputError("{}: '{}' looks like a summary of the rows above; remove or rename the row",
-                     table.place(rows.back(), *name_column), numbers.names.back());
+  for (const TableRow& row : columns.rows)
+    numbers.names.push_back(table.required_cell(row, *names, "name"));
+  if (row_names == RowNames::kOptional) {
+    numbers.keys = {
+        {columns.names_photos(*names) ? RowKey::kPhoto : RowKey::kId, std::move(numbers.names)}};
   }
   return numbers;
 }
 
-NumberTable read_number_table(const std::string& path, RowNames row_names, Index memory_limit) {
+NumberTable read_number_table(const Location& location, RowNames row_names, Index memory_limit) {
   // The text, its cells and the numbers are held together for a moment.
   constexpr Index kBytesPerByte = 4;
+  const std::string& path = location.path;
   std::error_code has_no_size;
   const auto size = static_cast<Index>(std::filesystem::file_size(path, has_no_size));
   if (!has_no_size) require_memory(kBytesPerByte * size, memory_limit, path);
-  return numbers_of(read_table(path), row_names);
+  if (is_json_path(path)) {
+    throw InputError("{} is JSON, from which only texts are read; save the numbers with numpy.save",
+                     path);
+  }
+  const Table table = parse_matrix(read_text_file(path), path);
+  return numbers_of(table, row_names, location.name);
 }
 
 }  // namespace wac

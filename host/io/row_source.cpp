@@ -127,6 +127,33 @@ class PickedColumns : public RowSourceOf<PickedColumns> {
   std::vector<Index> columns_;
 };
 
+class StackedRows : public RowSourceOf<StackedRows> {
+ public:
+  StackedRows(Index rows, std::vector<SharedRows> parts)
+      : RowSourceOf(rows, parts.front()->cols()), parts_(std::move(parts)) {}
+
+  template <class Real>
+  void read_block(Index row, Index col, View<Real> out) const {
+    Index start = 0;
+    for (const SharedRows& part : parts_) {
+      const Index first = std::max(row, start);
+      const Index end = std::min(row + out.rows, start + part->rows());
+      if (first < end) part->read(first - start, col, out.row_range(first - row, end - first));
+      start += part->rows();
+    }
+  }
+
+  Index resident_bytes() const override {
+    Index bytes = 0;
+    for (const SharedRows& part : parts_) bytes += part->resident_bytes();
+    return bytes;
+  }
+  Index rows_per_read() const override { return parts_.front()->rows_per_read(); }
+
+ private:
+  std::vector<SharedRows> parts_;
+};
+
 }  // namespace
 
 SharedRows rows_in_memory(Index rows, Index cols, MemoryLayout layout,
@@ -149,6 +176,12 @@ SharedRows transpose(const SharedRows& source) {
 
 SharedRows pick_columns(SharedRows source, std::vector<Index> columns) {
   return std::make_shared<PickedColumns>(std::move(source), std::move(columns));
+}
+
+SharedRows stack_rows(std::vector<SharedRows> sources) {
+  Index rows = 0;
+  for (const SharedRows& source : sources) rows += source->rows();
+  return std::make_shared<StackedRows>(rows, std::move(sources));
 }
 
 template <class Real>

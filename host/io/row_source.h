@@ -66,6 +66,8 @@ SharedRows rows_in_memory(Index rows, Index cols, MemoryLayout layout,
 SharedRows rows_in_bytes(Index rows, Index cols, NumberType type, ByteSource bytes);
 SharedRows transpose(const SharedRows& source);
 SharedRows pick_columns(SharedRows source, std::vector<Index> columns);
+// One below the other. They have the same width.
+SharedRows stack_rows(std::vector<SharedRows> sources);
 
 // Reads out.rows rows from `first` on all threads, with no check of the values.
 template <class Real>

@@ -3,12 +3,12 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "host/core/error.h"
-#include "host/io/names.h"
+#include "host/io/number_text.h"
 #include "host/io/text_file.h"
 
 namespace wac {
@@ -90,12 +90,24 @@ char choose_delimiter(std::string_view text) {
   return semicolons > commas || (semicolons > 0.5 && !may_be_prose) ? ';' : ',';
 }
 
-bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
-  constexpr size_t kLongestHeading = 32;
-  if (cell.size() > kLongestHeading) return false;
-  std::string word = folded_name(cell);
-  std::erase(word, ' ');
-  return std::ranges::count(words, word) > 0;
+// Cells are between spaces or in quotation marks. Words before a number are one name.
+TableRow split_words(std::string_view line, Index number, bool joins_name) {
+  TableRow row(number);
+  std::string name;
+  for (line = trimmed(line); !line.empty(); line = trimmed(line)) {
+    const bool is_quoted = line.starts_with('"');
+    if (is_quoted) line.remove_prefix(1);
+    const std::string_view word = line.substr(0, line.find(is_quoted ? '"' : ' '));
+    line.remove_prefix(std::min(word.size() + 1, line.size()));
+    joins_name = joins_name && !is_quoted && !parse_number(word);
+    if (joins_name) {
+      name.append(word).append(" ");
+      continue;
+    }
+    if (!name.empty()) row.append(std::exchange(name, ""));
+    row.append(word);
+  }
+  return name.empty() ? row : split_words(name, number, false);
 }
 
 }  // namespace
@@ -111,6 +123,13 @@ std::string_view TableRow::operator[](Index column) const {
   if (column >= width_) return {};
   const size_t start = column == 0 ? 0 : ends_[column - 1];
   return std::string_view(cells_).substr(start, ends_[column] - start);
+}
+
+std::vector<std::string> TableRow::cells() const {
+  std::vector<std::string> cells;
+  cells.reserve(width_);
+  for (Index column = 0; column < width_; ++column) cells.emplace_back((*this)[column]);
+  return cells;
 }
 
 std::string Table::place(const TableRow& row, Index column) const {
@@ -139,6 +158,28 @@ Table parse_table(std::string_view text, const std::string& source) {
   return table;
 }
 
+Table parse_matrix(std::string_view text, const std::string& source) {
+  const std::string_view body = trimmed(text);
+  const std::string_view last = body.substr(body.rfind('\n') + 1);
+  if (last.find_first_of(",;\t") != std::string_view::npos ||
+      last.find(' ') == std::string_view::npos) {
+    return parse_table(text, source);
+  }
+  const Index width = split_words(last, 0, true).width();
+  Table table{source, ' '};
+  for (Index number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    const bool is_comment = line.starts_with('#');
+    TableRow row = split_words(line.substr(is_comment ? 1 : 0), number, !is_comment);
+    // Of comments, only a header is kept.
+    if (is_comment ? table.rows.empty() && row.width() == width : row.width() > 0) {
+      table.rows.push_back(std::move(row));
+    }
+  }
+  if (table.rows.empty()) throw InputError("{} is empty", source);
+  return table;
+}
+
 Table parse_lines(std::string_view text, const std::string& source) {
   Table table{source};
   for (Index line = 1; !text.empty(); ++line) {
@@ -152,57 +193,14 @@ Table parse_lines(std::string_view text, const std::string& source) {
 
 Table read_table(const std::string& path) { return parse_table(read_text_file(path), path); }
 
-bool is_class_heading(std::string_view cell) {
-  return is_one_of(cell, {"class", "classes", "classname", "label", "labels", "name", "names",
-                          "species", "category", "taxon"});
-}
-
-bool is_text_heading(std::string_view cell) {
-  return is_one_of(cell, {"text", "texts", "description", "descriptions", "article"});
-}
-
-bool is_group_heading(std::string_view cell) {
-  return is_one_of(cell, {"group", "groups", "superclass", "parent", "family", "genus", "order"});
-}
-
-bool is_summary_heading(std::string_view cell) {
-  return is_one_of(cell, {"total", "totals", "grandtotal", "sum", "average", "mean"});
-}
-
-std::optional<Index> find_heading(const TableRow& row, bool (*is_heading)(std::string_view)) {
-  for (Index column = 0; column < row.width(); ++column) {
-    if (is_heading(row[column])) return column;
+std::vector<std::string> split_at(std::string_view text, std::string_view delimiters) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    const std::string_view piece = text.substr(0, text.find_first_of(delimiters));
+    if (!trimmed(piece).empty()) pieces.emplace_back(trimmed(piece));
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
   }
-  return std::nullopt;
-}
-
-ColumnPair take_pair_header(Table& table, bool (*is_value_heading)(std::string_view)) {
-  ColumnPair columns;
-  Index width = 2;
-  for (Index r = 0; r < std::min(std::ssize(table.rows), kMaxTitleRows + 1); ++r) {
-    const TableRow& row = table.rows[r];
-    const auto name = find_heading(row, is_class_heading);
-    const auto value = find_heading(row, is_value_heading);
-    // One known word is too little to discard full rows above it.
-    const bool follows_full_row = r > 0 && table.rows[r - 1].width() > 1;
-    if (name && value) {
-      columns = {*name, *value};
-    } else if (follows_full_row || row.width() != 2 || (name != 0 && value != 1)) {
-      continue;
-    }
-    width = row.width();
-    table.rows.erase(table.rows.begin(), table.rows.begin() + r + 1);
-    break;
-  }
-  for (const TableRow& row : table.rows) {
-    if (row.width() > width) {
-      throw InputError(
-          "{}: there are more than {} cells; quote a cell that holds '{}', or name the columns in "
-          "a header",
-          table.place(row, width), width, table.delimiter);
-    }
-  }
-  return columns;
+  return pieces;
 }
 
 }  // namespace wac

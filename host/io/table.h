@@ -20,6 +20,7 @@ class TableRow {
   Index line() const { return line_; }
   // Up to the last cell that is not empty.
   Index width() const { return width_; }
+  std::vector<std::string> cells() const;
   // Empty beyond the width.
   std::string_view operator[](Index column) const;
 
@@ -44,29 +45,13 @@ struct Table {
 
 // Takes the text as decode_text() gives it. The delimiter is a tab, a semicolon or a comma.
 Table parse_table(std::string_view text, const std::string& source);
+// The same, or cells between spaces if the last line has no other delimiter.
+Table parse_matrix(std::string_view text, const std::string& source);
 // A table of one column: a cell for each line.
 Table parse_lines(std::string_view text, const std::string& source);
 Table read_table(const std::string& path);
 
-// The words that head a column of class names, of texts and of groups.
-bool is_class_heading(std::string_view cell);
-bool is_text_heading(std::string_view cell);
-bool is_group_heading(std::string_view cell);
-// The words that start a spreadsheet's row of totals.
-bool is_summary_heading(std::string_view cell);
-
-std::optional<Index> find_heading(const TableRow& row, bool (*is_heading)(std::string_view));
-
-// A title and its notes take no more rows than this above a header.
-inline constexpr Index kMaxTitleRows = 5;
-
-struct ColumnPair {
-  Index name = 0;
-  Index value = 1;
-};
-
-// Finds the class names and the column that `is_value_heading`, by the header if there is one, and
-// removes that header with any title above it. Rows wider than the header are refused.
-ColumnPair take_pair_header(Table& table, bool (*is_value_heading)(std::string_view));
+// The pieces between any of the delimiters, trimmed, without the empty ones.
+std::vector<std::string> split_at(std::string_view text, std::string_view delimiters);
 
 }  // namespace wac

@@ -11,10 +11,13 @@
 #include <memory>
 
 #include "host/core/error.h"
+#include "host/io/foreign_formats.h"
 #include "host/io/size_limits.h"
 
 namespace wac {
 namespace {
+
+std::string text_encoding = "UTF-8";
 
 // The line and column of what would come after `text`.
 std::string place_after(std::string_view text) {
@@ -35,33 +38,44 @@ size_t leading_space_bytes(std::string_view text) {
 
 }  // namespace
 
-std::string to_utf8(std::string_view bytes, const char* encoding, const std::string& source) {
+void set_text_encoding(const std::string& encoding) {
+  to_utf8("", encoding.c_str(), "--encoding");
+  text_encoding = encoding;
+}
+
+std::string to_utf8(std::string_view bytes, const char* encoding, const std::string& source,
+                    std::string_view remedy) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw Failure("cannot read {}: this system has no converter for {}", source, encoding);
+    throw InputError("{}: the encoding '{}' is unknown; `iconv -l` lists the names", source,
+                     encoding);
   }
-  // The worst case is UTF-16, where two bytes can become three.
-  std::string text(bytes.size() + bytes.size() / 2, '\0');
+  // At worst a byte becomes a character of four.
+  std::string text((std::string_view(encoding) == "UTF-8" ? 1 : 4) * bytes.size(), '\0');
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data();
   size_t in_left = bytes.size();
   size_t out_left = text.size();
   iconv(converter, &in, &in_left, &out, &out_left);
+  iconv(converter, nullptr, nullptr, &out, &out_left);  // some hold back their last letter
   iconv_close(converter);
   text.resize(text.size() - out_left);
   if (in_left > 0) {
-    throw InputError("{}, {}: the byte 0x{:02X} is not valid {}; save the file as UTF-8", source,
-                     place_after(text), static_cast<std::uint8_t>(*in), encoding);
+    throw InputError("{}, {}: the byte 0x{:02X} is not valid {}; {}", source, place_after(text),
+                     static_cast<std::uint8_t>(*in), encoding, remedy);
   }
   return text;
 }
 
 std::string decode_text(std::string bytes, const std::string& source) {
-  const char* encoding = bytes.starts_with("\xff\xfe")   ? "UTF-16LE"
-                         : bytes.starts_with("\xfe\xff") ? "UTF-16BE"
-                                                         : "UTF-8";
-  const std::string text = to_utf8(bytes, encoding, source);
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  constexpr std::string_view kRemedy =
+      "save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
+  const char* encoding = bytes.starts_with("\xff\xfe")       ? "UTF-16LE"
+                         : bytes.starts_with("\xfe\xff")     ? "UTF-16BE"
+                         : bytes.starts_with(kByteOrderMark) ? "UTF-8"
+                                                             : text_encoding.c_str();
+  const std::string text = to_utf8(bytes, encoding, source, kRemedy);
   bytes.clear();
   for (size_t i = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; i < text.size();
        ++i) {
@@ -69,8 +83,8 @@ std::string decode_text(std::string bytes, const std::string& source) {
     const auto byte = static_cast<std::uint8_t>(text[i]);
     if (byte == 0 || byte > 0xf4 ||
         (byte == 0xf4 && static_cast<std::uint8_t>(text[i + 1]) >= 0x90)) {
-      throw InputError("{}, {}: the byte 0x{:02X} is not text; save the file as UTF-8", source,
-                       place_after(bytes), byte);
+      throw InputError("{}, {}: the byte 0x{:02X} is not text; {}", source, place_after(bytes),
+                       byte, kRemedy);
     }
     if (byte == '\r' && text[i + 1] == '\n') continue;
     bytes += byte == '\r' ? '\n' : text[i];
@@ -93,6 +107,7 @@ std::string read_text_file(const std::string& path) {
   if (!file || std::ferror(file.get()) != 0) {
     throw InputError("cannot read {}: {}", path, std::strerror(errno));
   }
+  refuse_foreign_format(bytes, path);
   return decode_text(std::move(bytes), path);
 }
 
@@ -111,6 +126,11 @@ std::string lower_extension(const std::string& path) {
   std::string extension = std::filesystem::path(path).extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return extension;
+}
+
+bool is_json_path(const std::string& path) {
+  const std::string extension = lower_extension(path);
+  return extension == ".json" || extension == ".jsonl" || extension == ".ndjson";
 }
 
 }  // namespace wac

@@ -67,9 +67,19 @@ void require_separate_splits(const Xlsa17& data, const std::string& splits) {
 
 }  // namespace
 
-Xlsa17 read_xlsa17(const std::string& folder, Index memory_limit) {
-  const std::string images = std::filesystem::path(folder) / "res101.mat";
-  const std::string splits = std::filesystem::path(folder) / "att_splits.mat";
+std::string xlsa17_splits(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored)) return path;
+  const fs::path attributes = fs::path(path) / "att_splits.mat";
+  const fs::path sentences = fs::path(path) / "sent_splits.mat";
+  return !fs::exists(attributes, ignored) && fs::exists(sentences, ignored) ? sentences
+                                                                            : attributes;
+}
+
+Xlsa17 read_xlsa17(const std::string& path, Index memory_limit) {
+  const std::string splits = xlsa17_splits(path);
+  const std::string images = std::filesystem::path(splits).replace_filename("res101.mat");
 
   Descriptions attributes{.kind = Descriptions::Kind::kFeatures, .source = splits};
   attributes.values = open_array(splits + ":att", "", memory_limit).transposed().load();

@@ -19,7 +19,10 @@ struct Xlsa17 {
   std::vector<Index> test_unseen;
 };
 
-// Reads res101.mat and att_splits.mat from a folder.
-Xlsa17 read_xlsa17(const std::string& folder, Index memory_limit);
+// The file of splits that `path` is, or the folder's att_splits.mat, or else its sent_splits.mat.
+std::string xlsa17_splits(const std::string& path);
+
+// Reads that file, and res101.mat beside it.
+Xlsa17 read_xlsa17(const std::string& path, Index memory_limit);
 
 }  // namespace wac

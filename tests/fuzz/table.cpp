@@ -5,10 +5,14 @@
 
 void wac::fuzz(const std::string& bytes) {
   const std::string text = decode_text(bytes, "input");
-  allowing_refusal([&] { labels_of(parse_lines(text, "input.txt"), "", 2); });
-  const Table table = parse_table(text, "input.csv");
-  allowing_refusal([&] { labels_of(table, "", 2); });
-  allowing_refusal([&] { labels_of(table, "a", std::nullopt); });
+  for (const char* name : {"input.txt", "input.csv"}) {
+    for (const char* choice : {"", "a", "a,b"}) {
+      allowing_refusal([&] { parse_labels(text, name, choice, ListOf::kLabels); });
+    }
+  }
+  const Table table = parse_matrix(text, "input.csv");
   allowing_refusal([&] { numbers_of(table, RowNames::kRequired); });
-  numbers_of(table, RowNames::kOptional);
+  const RowKeys keys = numbers_of(table, RowNames::kOptional).keys;
+  const LabelList list = parse_labels(text, "input.csv", "", ListOf::kClasses);
+  join_rows({keys, "features"}, {list.keys, "labels"}, list.labels);
 }

@@ -4,6 +4,7 @@
 
 void wac::fuzz(const std::string& bytes) {
   const std::string text = decode_text(bytes, "input");
-  allowing_refusal([&] { parse_texts(text, "input.json", EmptyTexts::kRefuse); });
+  for (const char* name : {"input.json", "input.jsonl", "input.txt"})
+    allowing_refusal([&] { parse_texts(text, name, EmptyTexts::kRefuse); });
   parse_texts(text, "input.csv", EmptyTexts::kKeep);
 }

@@ -10,6 +10,7 @@
 
 #include "host/core/error.h"
 #include "host/core/matrix.h"
+#include "host/io/keyed_array.h"
 
 namespace wac {
 
@@ -59,6 +60,11 @@ std::string refusal_of(Action action) {
 
 #define EXPECT_REFUSED(statement, words) \
   EXPECT_THAT(refusal_of([&] { statement; }), testing::HasSubstr(words))
+
+inline RowKeys keys_of(const std::string& location) {
+  Monitor silent;
+  return open_keyed_array(location, "features", kAmpleMemory, silent).keys;
+}
 
 // 0, 1, 2, ... row by row.
 inline Matrix counting_matrix(Index rows, Index cols) {

@@ -83,7 +83,7 @@ TEST_F(NpzTest, ServesAsFeaturesLabelsAndRowNames) {
   EXPECT_EQ(features.resident_bytes(), 0);
   EXPECT_EQ(open_array(file, "other", 0).name(), file + ":features");
   EXPECT_EQ(read_labels(file).front(), "émeu");
-  EXPECT_EQ(read_row_names(file + ":features").back(), "c.jpg");
+  EXPECT_EQ(keys_of(file + ":features").front().names.back(), "c.jpg");
   EXPECT_REFUSED(open_array(file + ":x", "", 0), "it holds features (3 x 400, float64), labels");
   EXPECT_REFUSED(open_array(file + ":labels", "", 0), "holds text");
   EXPECT_REFUSED(read_labels(file + ":features"), "one row or column");
@@ -126,7 +126,7 @@ TEST_F(NpzTest, WritesASingleArray) {
   write_npy(path("a.npy"), view_of(singles));
   EXPECT_TRUE(same(open_array(path("a.npy"), "", 0).load(), values_));
   EXPECT_REFUSED(list_arrays(first_half("a.npy")), "truncated");
-  EXPECT_EQ(read_row_names(path("a.npy")), Names{});
+  EXPECT_TRUE(keys_of(path("a.npy")).empty());
 }
 
 TEST_F(NpzTest, AFullDiskLeavesTheOldFile) {

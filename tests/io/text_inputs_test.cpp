@@ -81,7 +81,8 @@ TEST_F(TextInputTest, ReadsLabelLists) {
   EXPECT_EQ(read_labels(path("a.csv") + ":image"), (Names{"1.jpg", "2.jpg"}));
   EXPECT_EQ(read_labels(write("12:00.txt", "a\n")), Names{"a"});
   EXPECT_EQ(read_names(write("a.txt", "species\nb\na\nb\n")), (Names{"b", "a"}));
-  EXPECT_REFUSED(read_labels(write("a.csv", "1.jpg,a\n")), "line 1, column 2");
+  EXPECT_EQ(read_labels(write("a.csv", "1.jpg,a\n")), Names{"a"});
+  EXPECT_REFUSED(read_labels(write("a.csv", "x,a\n")), "line 1, column 2");
   EXPECT_REFUSED(read_labels(write("a.csv", "name,class\nx,a\n")), "could both hold the classes");
 }
 

@@ -15,6 +15,7 @@ using ArrayFileOpener = ArrayFile*(const std::string& path);
 
 extern "C" {
 [[gnu::visibility("default")]] ArrayFileOpener wac_open_matlab;
+[[gnu::visibility("default")]] ArrayFileOpener wac_open_matlab73;
 [[gnu::visibility("default")]] ArrayFileOpener wac_open_hdf5;
 }
 

@@ -1,0 +1,38 @@
+#include "host/io/printable.h"
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+namespace wac {
+namespace {
+
+bool is_control(std::int32_t point) {
+  return point < ' ' || (point >= 0x7f && point <= 0x9f) || (point >= 0x2028 && point <= 0x202e) ||
+         (point >= 0x2066 && point <= 0x2069) || (point >= 0xdc80 && point <= 0xdc9f);
+}
+
+std::string with_escapes(std::string_view text, bool keeps_layout) {
+  std::string safe;
+  safe.reserve(text.size());
+  while (!text.empty()) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+    std::int32_t point = 0;
+    auto length = utf8proc_iterate(bytes, std::ssize(text), &point);
+    if (length < 0) {
+      point = 0xdc00 + *bytes;
+      length = 1;
+    }
+    const bool is_escaped =
+        is_control(point) && !(keeps_layout && (point == '\n' || point == '\t'));
+    is_escaped ? safe += fmt::format("\\u{:04x}", point) : safe += text.substr(0, length);
+    text.remove_prefix(length);
+  }
+  return safe;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) { return with_escapes(text, false); }
+std::string printable_lines(std::string_view text) { return with_escapes(text, true); }
+
+}  // namespace wac
