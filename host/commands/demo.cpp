@@ -115,7 +115,7 @@ std::vector<DemoClass> run_demo(const Context& context, const std::string& folde
   Model model = train(context, load_data(context, seen).dataset, {});
   write_classifiers(context, model, load_classes(context, unseen.classes));
   save_model(model, folder + "/moths.wac");
-  Scores scores = score_images(context, model, load_images(context, unseen.images).images,
+  Scores scores = score_images(context, model, list_images(context, unseen.images).images,
                                classes_among(model, "unseen"));
   std::vector<std::string> predicted;
   for (const Prediction& prediction : predict(model, 0, scores, {}))

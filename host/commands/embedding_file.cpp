@@ -1,9 +1,8 @@
 #include "host/commands/embedding_file.h"
 
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "host/io/npz.h"
+#include "host/io/array_file.h"
 
 namespace wac {
 
@@ -17,22 +16,34 @@ std::vector<std::string> with_bad_bytes_replaced(const std::vector<std::string>&
 
 }  // namespace
 
-void save_embedding(const LoadedImages& photos, const std::string& path) {
+void save_embedding(const ListedImages& photos, const std::string& path) {
   NpzWriter file(path);
   file.add("features", photos.images.parts().front(), Element::kFloat32);
-  file.add("labels", with_bad_bytes_replaced(photos.folder_labels));
-  file.add("paths", with_bad_bytes_replaced(photos.paths));
-  file.add("encoder", std::vector{photos.encoder});
+  file.add("labels", with_bad_bytes_replaced(photos.own_labels));
+  add_paths(file, photos);
+  file.add("encoder", std::vector{photos.encoder_json()});
   file.commit();
 }
 
-std::string encoder_of_embedding(const std::string& location) {
-  if (!location.ends_with(".npz") || !std::filesystem::is_regular_file(location)) return "";
-  const NpzReader file(location);
-  const std::vector<std::string> encoder = file.has("encoder") && file.has("paths")
-                                               ? file.strings("encoder")
-                                               : std::vector<std::string>();
-  return encoder.empty() ? "" : encoder.front();
+void add_paths(NpzWriter& file, const ListedImages& images) {
+  if (!images.paths().empty()) file.add("paths", with_bad_bytes_replaced(images.paths()));
+}
+
+void read_embedding_facts(const std::string& location, ListedImages& images) {
+  const Location place(location);
+  const auto file = open_array_file(place.path);
+  if (!file || !(place.name.empty() || place.name == "features")) return;
+  for (const ArrayEntry& entry : file->entries()) {
+    if (entry.type != ArrayEntry::kText || !entry.problem.empty()) continue;
+    if (entry.name == "labels") images.own_labels = file->texts(entry);
+    if (entry.name != "encoder") continue;
+    // Other programs may keep a mere name there.
+    for (const std::string& text : file->texts(entry)) {
+      if (text.starts_with('{')) images.encoder = encoder_from_json(text, location);
+    }
+  }
+  if (!images.encoder || std::ssize(images.own_labels) != images.images.rows())
+    images.own_labels.clear();
 }
 
 }  // namespace wac

@@ -1,10 +1,13 @@
 #include "host/commands/evaluation_sources.h"
 
+#include "host/commands/image_labels.h"
 #include "host/core/error.h"
+#include "host/io/keyed_array.h"
+#include "host/io/names.h"
 
 namespace wac {
 
-Protocol load_protocol(const LoadedData& data, const SplitSource& source, std::uint64_t seed) {
+Protocol load_protocol(const ListedData& data, const SplitSource& source, std::uint64_t seed) {
   if (!source.unseen.empty()) {
     return named_split(
         data.dataset,
@@ -21,12 +24,18 @@ Protocol load_protocol(const LoadedData& data, const SplitSource& source, std::u
 GivenScores load_scores(const Context& context, const std::string& scores,
                         const std::string& labels, const std::string& class_names) {
   if (labels.empty()) throw InputError("--scores needs --labels: the true class of each row");
-  if (class_names.empty() && !scores.ends_with(".npz"))
-    throw InputError("--scores needs --class-names: the class of each column");
-  const Array values = open_array(scores, "scores", context.budget({}).host_bytes);
-  return {values,
-          read_labels(class_names.empty() ? scores + ":classes" : class_names, values.cols()),
-          read_labels(labels, values.rows()), labels};
+  Monitor& monitor = context.place.monitor;
+  KeyedArray table = open_keyed_array(scores, "scores", context.budget({}).host_bytes, monitor);
+  const ClassList listed = read_class_list(class_names);
+  std::vector<std::string> classes = table.values.column_names();
+  if (classes.empty()) classes = read_class_list(sibling_array(scores, "classes")).list.labels;
+  if (!class_names.empty() && !share_a_name(classes, listed.list.labels))
+    classes = listed.names_for(table.values.cols());
+  if (classes.empty()) throw InputError("--scores needs --class-names: the class of each column");
+  ListedImages rows{.images = Images({table.values}, Images::Kind::kFeatures),
+                    .keys = std::move(table.keys)};
+  std::vector<std::string> truth = label_images(rows, labels, listed, monitor);
+  return {rows.images.parts().front(), std::move(classes), std::move(truth), labels};
 }
 
 }  // namespace wac

@@ -14,9 +14,9 @@ struct SplitSource {
 };
 
 // The split that is asked for, or else the dataset's own, or else five class folds.
-Protocol load_protocol(const LoadedData& data, const SplitSource& source, std::uint64_t seed);
+Protocol load_protocol(const ListedData& data, const SplitSource& source, std::uint64_t seed);
 
-// The columns are named by `class_names`, or else by the `classes` array beside the scores.
+// The columns are named by their headings or the `classes` array beside them, or by `class_names`.
 GivenScores load_scores(const Context& context, const std::string& scores,
                         const std::string& labels, const std::string& class_names);
 

@@ -184,8 +184,7 @@ Finding of_xlsa17(const std::string& folder, Index memory_limit) {
     for (const Index row : *rows) classes.insert(data.labels[row]);
     finding.facts[name] = fmt::format("{} images of {} classes", rows->size(), classes.size());
   }
-  finding.facts["overlaps"] =
-      of_array_file(folder + "/att_splits.mat", memory_limit).facts["overlaps"];
+  finding.facts["overlaps"] = of_array_file(xlsa17_splits(folder), memory_limit).facts["overlaps"];
   return finding;
 }
 

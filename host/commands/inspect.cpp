@@ -7,6 +7,7 @@
 #include "host/io/labels.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
+#include "host/io/xlsa17.h"
 #include "host/photos/encoder.h"
 #include "host/photos/photo_files.h"
 
@@ -36,7 +37,7 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   };
 
   if (std::filesystem::is_directory(path)) {
-    if (std::filesystem::exists(path + "/att_splits.mat"))
+    if (std::filesystem::exists(xlsa17_splits(path)))
       return {[=] { return inspection::of_xlsa17(path, limit); }};
     const std::vector<PhotoFile> files = list_photo_files(path);
     const auto text_files = std::ranges::count(
@@ -47,7 +48,7 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   if (!std::filesystem::exists(path)) return {member, labels};
   const std::string extension = lower_extension(path);
   if (extension == ".wac") return {model};
-  if (extension == ".json") return {texts};
+  if (is_json_path(path)) return {texts};
   if (extension == ".onnx")
     return {
         [=] { return Finding{inspection::Json::parse(encoder_to_json(describe_encoder(path)))}; }};

@@ -1,13 +1,13 @@
-// The files that a command's IMAGES and CLASSES name, and how they become a dataset.
+// The files that a command's IMAGES and CLASSES name, and how they become a dataset. It takes two
+// stages, so that a caller can refuse mistakes between listing photos and encoding them.
 #pragma once
 
 #include <optional>
 
+#include "host/commands/image_files.h"
 #include "host/evaluation/split.h"
 #include "host/model/context.h"
 #include "host/model/dataset.h"
-#include "host/model/model.h"
-#include "host/photos/encoder.h"
 
 namespace wac {
 
@@ -19,13 +19,14 @@ struct ImageSource {
   std::optional<Rgb> mean;
   std::optional<Rgb> std;
   std::string labels;
+  std::optional<Join> join;  // of several `features`
 };
 
 struct ClassSource {
   std::string texts;
   std::string features;
   std::string gram;
-  std::string names;  // of the Gram matrix's rows
+  std::string names;  // of a matrix's rows, and of numbered labels
 };
 
 struct DataSource {
@@ -34,25 +35,33 @@ struct DataSource {
   std::string folder;  // xlsa17, in place of the images; its attributes unless `classes` is given
 };
 
-struct LoadedImages {
-  Images images;
-  std::vector<std::string> paths;  // empty where images are known only by their row
-  std::vector<std::string> folder_labels;
-  std::string encoder;  // JSON; empty if unknown
+// What a model remembers of its encoder, and where the model is.
+struct ModelEncoder {
+  std::string json;  // empty if it has none
+  std::string model_path;
 };
 
-// With a model, photos go through its encoder, and images from any other are refused.
-LoadedImages load_images(const Context& context, const ImageSource& source,
-                         const Model* model = nullptr);
+// Photos are to go through a model's encoder, and images from any other are refused.
+ListedImages list_images(const Context& context, const ImageSource& source,
+                         const ModelEncoder& trained = {});
+
+// Encodes the photos that wait, if any. Returns the rows that are left: the readable ones.
+std::vector<Index> encode_photos(ListedImages& listed, Monitor& monitor);
 
 Descriptions load_classes(const Context& context, const ClassSource& source);
 
-struct LoadedData {
+struct ListedData {
   Dataset dataset;
-  std::string encoder;
+  ListedImages listed;         // the dataset's images
   std::optional<Split> split;  // if it comes with its own
 };
 
-LoadedData load_data(const Context& context, const DataSource& source);
+// Has refused any mismatch between the images, their labels and the descriptions.
+ListedData list_data(const Context& context, const DataSource& source);
+// Unreadable photos leave the dataset, so row numbers from before no longer hold.
+void encode_photos(ListedData& data, Monitor& monitor);
+
+// Both stages.
+ListedData load_data(const Context& context, const DataSource& source);
 
 }  // namespace wac

@@ -103,9 +103,13 @@ Encoder describe_encoder(const std::string& path, std::optional<Rgb> mean, std::
   return encoder;
 }
 
+bool is_same_encoder(const Encoder& a, const Encoder& b) {
+  return a.digest == b.digest && a.mean == b.mean && a.std == b.std;
+}
+
 void require_same_encoder(const Encoder& remembered, const Encoder& given) {
   require_digest(remembered, given.path, given.digest);
-  if (given.mean != remembered.mean || given.std != remembered.std) {
+  if (!is_same_encoder(remembered, given)) {
     throw InputError("the model was trained with mean {} and std {}, not {} and {}",
                      rgb_text(remembered.mean), rgb_text(remembered.std), rgb_text(given.mean),
                      rgb_text(given.std));
@@ -114,6 +118,27 @@ void require_same_encoder(const Encoder& remembered, const Encoder& given) {
 
 void require_unchanged_file(const Encoder& encoder) {
   require_digest(encoder, encoder.path, encoder_digest(encoder.path));
+}
+
+std::string find_encoder_file(const Encoder& encoder, const std::string& model_path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path folder = fs::canonical(model_path, ignored).parent_path();
+  const fs::path old = fs::path(encoder.path).lexically_normal();
+  std::vector<fs::path> places{encoder.path};
+  for (fs::path above = old; above.has_relative_path();) {
+    above = above.parent_path();
+    places.push_back(folder / old.lexically_relative(above));
+    places.push_back(folder.parent_path() / old.lexically_relative(above));
+  }
+  for (const fs::path& place : places) {
+    if (fs::is_regular_file(place, ignored) && encoder_digest(place) == encoder.digest)
+      return place;
+  }
+  throw InputError(
+      "{} is {} the encoder that the model was trained with; put that beside the model, or give it "
+      "with --encoder",
+      encoder.path, fs::exists(encoder.path, ignored) ? "not" : "missing, and was");
 }
 
 std::string encoder_to_json(const Encoder& encoder) {

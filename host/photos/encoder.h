@@ -26,11 +26,17 @@ struct Encoder {
 Encoder describe_encoder(const std::string& path, std::optional<Rgb> mean = std::nullopt,
                          std::optional<Rgb> std = std::nullopt);
 
+bool is_same_encoder(const Encoder& a, const Encoder& b);
+
 // Throws an InputError naming the difference unless the two give the same features.
 void require_same_encoder(const Encoder& remembered, const Encoder& given);
 
 // Throws an InputError unless encoder.path holds the file that was described.
 void require_unchanged_file(const Encoder& encoder);
+
+// Where the file is now: at its old path, or at some end of that path in the folder of the model
+// or the one above, as when the two were moved together. Otherwise an InputError.
+std::string find_encoder_file(const Encoder& encoder, const std::string& model_path);
 
 std::string encoder_to_json(const Encoder& encoder);
 // `source` is where the text came from, for messages.

@@ -34,9 +34,10 @@ struct PhotoModule {
   const char* interface_version;
   std::unique_ptr<Network> (*load_network)(const std::string& path);
   // The upright centre of a photo, scaled to this size: rows of 8-bit R, G, B. The message of an
-  // InputError gives only the reason. Several threads may call these two.
+  // InputError gives only the reason. Several threads may call these three.
   std::vector<std::uint8_t> (*decode_photo)(const std::string& path, int width, int height);
   std::string (*thumbnail_jpeg)(const std::string& path, int side);
+  void (*check_header)(const std::string& path);
 };
 
 // Loads the module on first use, or throws a Failure that says what is missing.

@@ -7,7 +7,6 @@
 #include "host/core/host_memory.h"
 #include "host/core/parallel.h"
 #include "host/photos/image_batch.h"
-#include "host/photos/photo_files.h"
 
 namespace wac {
 namespace {
@@ -59,7 +58,7 @@ EmbeddedPhotos keep_readable(const std::vector<PhotoFile>& files, MatrixOf<float
   EmbeddedPhotos photos;
   for (Index i = 0; i < features.rows(); ++i) {
     if (!files[i].problem.empty()) {
-      photos.unreadable.emplace_back(files[i].path, files[i].problem);
+      photos.unreadable.push_back(files[i]);
       continue;
     }
     if (!features.row(i).allFinite()) {
@@ -76,18 +75,36 @@ EmbeddedPhotos keep_readable(const std::vector<PhotoFile>& files, MatrixOf<float
 
 }  // namespace
 
-EmbeddedPhotos embed_photos(const std::string& root, const Encoder& encoder, Monitor& monitor) {
-  require_unchanged_file(encoder);
-  std::vector<PhotoFile> files = list_photo_files(root);
+void require_a_photo(const std::string& root, const std::vector<PhotoFile>& files) {
   if (files.empty()) throw InputError("{} holds no photos", root);
+  if (std::ranges::count(files, "", &PhotoFile::problem) > 0) return;
+  const PhotoFile& first = files.front();
+  throw InputError(
+      "{}cannot read {}: {}",
+      first.path == root ? "" : fmt::format("no file in {} is a readable photo; ", root),
+      first.path, first.problem);
+}
+
+std::string header_problem(const std::string& path) {
+  try {
+    photo_module().check_header(path);
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+EmbeddedPhotos embed_photos(const std::string& root, const Encoder& encoder, Monitor& monitor) {
+  return embed_photos(root, list_photo_files(root), encoder, monitor);
+}
+
+EmbeddedPhotos embed_photos(const std::string& root, std::vector<PhotoFile> files,
+                            const Encoder& encoder, Monitor& monitor) {
+  require_unchanged_file(encoder);
   EmbeddedPhotos photos = keep_readable(files, embed_files(files, encoder, monitor));
-  if (files[0].path == root && photos.paths.empty()) {
-    throw InputError("cannot read {}: {}", root, files[0].problem);
-  }
-  for (const auto& [path, why] : photos.unreadable) {
-    monitor.warn(fmt::format("cannot read {}: {}", path, why));
-  }
-  if (photos.paths.empty()) throw InputError("no file in {} is a readable photo", root);
+  require_a_photo(root, files);
+  for (const PhotoFile& file : photos.unreadable)
+    monitor.warn(fmt::format("cannot read {}: {}", file.path, file.problem));
   if (!photos.unreadable.empty()) {
     monitor.warn(fmt::format("left out {} of the {} files in {} as unreadable",
                              photos.unreadable.size(), files.size(), root));

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "host/core/matrix.h"
 #include "host/core/monitor.h"
 #include "host/photos/encoder.h"
+#include "host/photos/photo_files.h"
 
 namespace wac {
 
@@ -15,13 +15,22 @@ struct EmbeddedPhotos {
   MatrixOf<float> features;         // a row per path
   std::vector<std::string> paths;   // each begins with the root; sorted bytewise
   std::vector<std::string> labels;  // the first folder below the root; empty for a loose photo
-  std::vector<std::pair<std::string, std::string>> unreadable;  // path, why
+  std::vector<PhotoFile> unreadable;
 };
 
 // Encodes the photo `root`, or every photo below the folder `root`, on all threads. Unreadable
 // files are named and counted through Monitor::warn. It is an InputError if no photo is left, or
 // if encoder.path is no longer the file that was described.
 EmbeddedPhotos embed_photos(const std::string& root, const Encoder& encoder, Monitor& monitor);
+// The same for some of the files that list_photo_files(root) gave.
+EmbeddedPhotos embed_photos(const std::string& root, std::vector<PhotoFile> files,
+                            const Encoder& encoder, Monitor& monitor);
+
+// Why a file's header is not that of a readable photo; empty if it is.
+std::string header_problem(const std::string& path);
+
+// An InputError unless one of the files of `root` has no known problem.
+void require_a_photo(const std::string& root, const std::vector<PhotoFile>& files);
 
 // The centre square of a photo as a JPEG file with no metadata. Several threads may call it.
 std::string thumbnail_jpeg(const std::string& path, int side);

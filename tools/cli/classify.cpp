@@ -1,4 +1,5 @@
 #include "host/commands/contact_sheet.h"
+#include "host/commands/embedding_file.h"
 #include "host/core/error.h"
 #include "host/core/indices.h"
 #include "host/io/atomic_file.h"
@@ -77,16 +78,22 @@ void run_classify(Common& common, const ClassifyArguments& arguments) {
                     "or the method auto",
                     model.method->name));
   }
-  const LoadedImages loaded = load_images(runtime.context(), arguments.images, &model);
-  if (!arguments.sheet.empty() && loaded.paths.empty())
+  if (arguments.predict.min_confidence > 0) require_probabilities(model, "a minimum confidence");
+  if (arguments.joint) require_probabilities(model, "--joint");
+  ListedImages loaded =
+      list_images(runtime.context(), arguments.images, {model.encoder, arguments.model});
+  model.images.require_fit(loaded.images);
+  if (!arguments.sheet.empty() && loaded.paths().empty())
     throw InputError("--sheet needs --photos, or a file made by `wac embed`");
+  encode_photos(loaded, common.monitor);
 
   std::optional<NpzWriter> scores_file;
   if (!arguments.scores.empty()) {
     scores_file.emplace(arguments.scores).add("classes", classes);
+    add_paths(*scores_file, loaded);
     scores_file->begin_rows("scores", loaded.images.rows(), std::ssize(among));
   }
-  PredictionPrinter printer(classes, loaded.paths, common.json);
+  PredictionPrinter printer(classes, loaded.paths(), common.json);
   std::vector<Prediction> for_sheet;
   score_images(runtime.context(), model, loaded.images, among, arguments.joint,
                [&](Index first, Scores& scores) {
@@ -101,7 +108,7 @@ void run_classify(Common& common, const ClassifyArguments& arguments) {
   printer.finish();
   if (scores_file) scores_file->commit();
   if (!arguments.sheet.empty()) {
-    write_file_atomically(arguments.sheet, contact_sheet(loaded.paths, classes, for_sheet,
+    write_file_atomically(arguments.sheet, contact_sheet(loaded.paths(), classes, for_sheet,
                                                          model.is_calibrated(), common.monitor));
   }
 }

@@ -25,7 +25,7 @@ void show_demo(Common& common, const DemoArguments& arguments) {
   json["accuracy"] = accuracy;
   if (common.json) return print_json(json);
   fmt::print("{}\nTop-1 among the unseen classes: {:.0f}% (chance is {:.1f}%). See {}/index.html\n",
-             text, 100 * accuracy, 100.0 / results.size(), arguments.folder);
+             text, 100 * accuracy, 100.0 / results.size(), printable(arguments.folder));
 }
 
 }  // namespace

@@ -12,7 +12,8 @@ struct EmbedArguments {
 void run_embed(Common& common, const EmbedArguments& arguments) {
   common.runtime.device = "cpu";  // where ONNX Runtime runs
   const Runtime runtime(common.runtime, common.monitor);
-  const LoadedImages photos = load_images(runtime.context(), arguments.photos);
+  ListedImages photos = list_images(runtime.context(), arguments.photos);
+  encode_photos(photos, common.monitor);
   save_embedding(photos, arguments.output);
   common.monitor.note(fmt::format("Saved {}: {} photos with {} features each", arguments.output,
                                   photos.images.rows(), photos.images.total_cols()));

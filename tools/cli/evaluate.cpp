@@ -26,7 +26,11 @@ Evaluation evaluate_as_asked(const Context& context, const EvaluateArguments& ar
   }
   std::ranges::for_each(arguments.options.methods,
                         method_named);  // before the data, which may take long to read
-  const LoadedData data = load_data(context, arguments.data);
+  ListedData data = list_data(context, arguments.data);
+  if (!data.listed.waiting_root.empty()) {
+    load_protocol(data, arguments.split, context.seed);  // only to refuse a bad one early
+    encode_photos(data, context.place.monitor);
+  }
   return evaluate(context, data.dataset, load_protocol(data, arguments.split, context.seed),
                   arguments.options);
 }
@@ -35,8 +39,7 @@ void run_evaluate(Common& common, const EvaluateArguments& arguments) {
   const Runtime runtime(common.runtime, common.monitor);
   const Evaluation evaluation = evaluate_as_asked(runtime.context(), arguments);
   common.monitor.clear_progress();
-  common.json ? print_json(evaluation_json(evaluation))
-              : fmt::print("{}", evaluation_table(evaluation));
+  common.json ? print_json(evaluation_json(evaluation)) : print_text(evaluation_table(evaluation));
   if (!arguments.report.empty())
     write_file_atomically(arguments.report, evaluation_page(evaluation));
 }

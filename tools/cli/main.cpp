@@ -1,5 +1,9 @@
+#include <csignal>
+
 #include "host/core/error.h"
+#include "host/io/text_file.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/process.h"
 
 namespace wac::cli {
 namespace {
@@ -23,6 +27,11 @@ void add_common_options(CLI::App& command, Common& common) {
   command.add_option("--seed", runtime.seed, "For folds, samples and landmarks")
       ->type_name("N")
       ->group(group);
+  command
+      .add_option_function<std::string>("--encoding", set_text_encoding,
+                                        "Of text files, such as windows-1252; the default is UTF-8")
+      ->type_name("NAME")
+      ->group(group);
   command.add_flag("--json", common.json, "Print results as JSON")->group(group);
   command.add_flag("-q,--quiet", common.monitor.is_quiet, "Print no progress or notes")
       ->group(group);
@@ -33,6 +42,9 @@ int run_command_line(int count, char** arguments) {
   CLI::App app("Writes visual classifiers for classes that have a description and no photos.",
                "wac");
   app.set_version_flag("--version", "wac " WAC_VERSION);
+  app.failure_message([](const CLI::App* command, const CLI::Error& error) {
+    return printable_lines(CLI::FailureMessage::simple(command, error));
+  });
   add_common_options(app, common);
   for (const auto add : {add_train, add_write, add_classify, add_evaluate, add_embed, add_explain,
                          add_inspect, add_methods, add_devices, add_selftest, add_demo}) {
@@ -46,15 +58,16 @@ int run_command_line(int count, char** arguments) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (app.get_subcommands().empty()) {
-    fmt::print(stderr, "{}", app.help());
+    print_message(app.help());
     return 2;
   }
-  if (std::fflush(stdout) != 0) throw Failure("cannot write the results: {}", std::strerror(errno));
+  if (std::fflush(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write the results");
   return 0;
 }
 
 int report(const char* message, int status) {
-  fmt::print(stderr, "wac: {}\n", printable(message));
+  print_message("wac: " + printable(message) + "\n");
   return status;
 }
 
@@ -62,10 +75,15 @@ int report(const char* message, int status) {
 }  // namespace wac::cli
 
 int main(int count, char** arguments) {
+  wac::cli::guard_process();
   try {
     return wac::cli::run_command_line(count, arguments);
   } catch (const wac::InputError& error) {
     return wac::cli::report(error.what(), 2);
+  } catch (const std::system_error& error) {
+    // A reader such as `head` has had enough, which needs no message.
+    return error.code() == std::errc::broken_pipe ? 128 + SIGPIPE
+                                                  : wac::cli::report(error.what(), 1);
   } catch (const std::bad_alloc&) {
     return wac::cli::report("out of memory", 1);
   } catch (const std::exception& error) {

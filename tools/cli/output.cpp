@@ -2,22 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 namespace wac::cli {
 
 std::string json_text(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return printable_lines(json.dump(indent, ' ', false, Json::error_handler_t::replace));
 }
 
 void print_json(const Json& json) { fmt::print("{}\n", json_text(json, 2)); }
 
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(
-      safe, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return safe;
-}
+void print_text(std::string_view text) { fmt::print("{}", printable_lines(text)); }
+
+void print_message(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace wac::cli

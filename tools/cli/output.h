@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "host/io/printable.h"
+
 namespace wac::cli {
 
 using Json = nlohmann::ordered_json;
@@ -12,7 +14,9 @@ using Json = nlohmann::ordered_json;
 std::string json_text(const Json& json, int indent = -1);
 void print_json(const Json& json);
 
-// A user's text without control characters, which a terminal would obey.
-std::string printable(std::string_view text);
+// To standard output, without the control characters that a terminal would obey.
+void print_text(std::string_view text);
+// To standard error as it is. A failure is ignored: losing a message must not lose the work.
+void print_message(const std::string& text);
 
 }  // namespace wac::cli

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "host/core/error.h"
+#include "host/io/array_file.h"
 #include "host/io/atomic_file.h"
 #include "tools/cli/commands.h"
 
@@ -12,8 +13,7 @@ constexpr const char* kOutputs = "Outputs";
 // `location` may end in :NAME.
 bool is_same_file(const std::string& path, const std::string& location) {
   std::error_code missing;
-  return std::filesystem::equivalent(path, location, missing) ||
-         std::filesystem::equivalent(path, location.substr(0, location.rfind(':')), missing);
+  return std::filesystem::equivalent(path, Location(location).path, missing);
 }
 
 void add_rgb_option(CLI::App& command, const char* name, std::optional<Rgb>& value,
@@ -47,12 +47,13 @@ void check_outputs(const CLI::App& command) {
     if (output->get_group() != kOutputs) continue;
     const std::string& path = output->results().back();
     check_writable(path);
+    if (!output->get_type_name().ends_with(".html")) check_seekable(path);
     for (const CLI::Option* other : command.parse_order()) {
       // Only `write` may replace its input, a model, since the new one holds all of the old.
       const bool may_replace =
           other == output || (command.get_name() == "write" && other->get_positional());
       if (!may_replace && std::ranges::any_of(other->results(), [&](const std::string& file) {
-            return is_same_file(path, file);
+            return is_same_file(path, file) || (file == path && other->get_group() == kOutputs);
           })) {
         throw InputError("{} would overwrite {}, which is given as {}", output->get_name(), path,
                          other->get_name());
@@ -73,28 +74,38 @@ void add_photo_options(CLI::App& command, ImageSource& source) {
 void add_image_options(CLI::App& command, ImageSource& source) {
   add_file(command, "--features", source.features, "FILE[:NAME]", "Images",
            "A row per image; repeat it to combine several");
+  command
+      .add_option_function<std::string>(
+          "--join",
+          [&source](const std::string& how) {
+            source.join = how == "rows" ? Join::kRows : Join::kColumns;
+          },
+          "Whether several --features hold different images, or more features of the same")
+      ->type_name("rows|columns")
+      ->check(CLI::IsMember({"rows", "columns"}).description(""))
+      ->group("Images");
   add_file(command, "--image-gram", source.grams, "FILE[:NAME]", "Images",
            "A kernel to each training image; may be repeated");
   add_photo_options(command, source);
 }
 
 void add_class_options(CLI::App& command, ClassSource& source) {
-  add_file(command, "--texts", source.texts, "PATH", "Classes",
-           "A folder of <class>.txt, or a CSV or JSON file");
-  add_file(command, "--class-features", source.features, "FILE", "Classes",
-           "A table: a class name, then numbers");
+  add_file(command, "--texts", source.texts, "PATH[:HEADING]", "Classes",
+           "A folder of <class>.txt, one such file, a table, JSON or JSON Lines");
+  add_file(command, "--class-features", source.features, "FILE[:NAME]", "Classes",
+           "A table of class names and numbers, or any array with --class-names");
   add_file(command, "--class-gram", source.gram, "FILE[:NAME]", "Classes",
            "A kernel to each seen class, in bytewise order of name");
   add_file(command, "--class-names", source.names, "FILE", "Classes",
-           "The classes of --class-gram's rows");
+           "The classes of an array's rows, and of numbered labels");
 }
 
 void add_data_options(CLI::App& command, DataSource& source) {
   add_image_options(command, source.images);
   add_file(command, "--labels", source.images.labels, "FILE[:NAME]", "Images",
-           "A class name per row");
+           "A class name per row, or a table of images and their classes");
   add_file(command, "--dataset", source.folder, "DIR", "Images",
-           "An xlsa17 folder: images, attributes and splits");
+           "An xlsa17 folder, or a file of splits in one");
   add_class_options(command, source.classes);
 }
 
@@ -113,6 +124,7 @@ void add_setting_options(CLI::App& command, TrainOptions& options) {
           [&options](const std::string& path) { options.settings.set("word_vectors", path); },
           "A word2vec or GloVe file, in place of tf-idf")
       ->type_name("FILE")
+      ->check(CLI::ExistingFile.description(""))
       ->group("Classes");
   command.add_flag_callback(
       "--no-tune", [&options] { options.tune = false; },

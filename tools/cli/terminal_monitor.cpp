@@ -8,19 +8,19 @@
 namespace wac::cli {
 
 void TerminalMonitor::clear_progress() {
-  if (shows_progress_) std::fputs("\r\033[K", stderr);
+  if (shows_progress_) print_message("\r\033[K");
   shows_progress_ = false;
 }
 
 void TerminalMonitor::note(std::string_view message) {
   if (is_quiet) return;
   clear_progress();
-  fmt::print(stderr, "{}\n", printable(message));
+  print_message(printable(message) + "\n");
 }
 
 void TerminalMonitor::warn(std::string_view message) {
   clear_progress();
-  fmt::print(stderr, "warning: {}\n", printable(message));
+  print_message("warning: " + printable(message) + "\n");
 }
 
 void TerminalMonitor::progress(std::string_view task, double done, double total) {
@@ -32,7 +32,7 @@ void TerminalMonitor::progress(std::string_view task, double done, double total)
   clear_progress();
   const std::string amount =
       total > 0 ? fmt::format("{:.0f}%", 100 * done / total) : fmt::format("step {}", done);
-  fmt::print(stderr, "{}: {}{}", task, amount, kIsTerminal ? "" : "\n");
+  print_message(fmt::format("{}: {}{}", printable(task), amount, kIsTerminal ? "" : "\n"));
   shows_progress_ = kIsTerminal;
 }
 

@@ -1,6 +1,8 @@
 // wac train and wac write: the commands that make a model file.
+#include "host/commands/model_update.h"
+#include "host/core/error.h"
+#include "host/io/class_features.h"
 #include "host/model/checkpoint_folder.h"
-#include "host/model/model_file.h"
 #include "host/model/write.h"
 #include "tools/cli/commands.h"
 
@@ -20,8 +22,7 @@ struct WriteArguments {
   std::string output;
 };
 
-void save_and_report(Common& common, const Model& model, const std::string& path) {
-  save_model(model, path);
+void report_saved(Common& common, const Model& model, const std::string& path) {
   common.monitor.note(fmt::format("Saved {}: {} seen and {} unseen classes", path, model.seen_count,
                                   model.written_count()));
   if (common.json) print_json(manifest_of(model));
@@ -34,21 +35,27 @@ void run_train(Common& common, const TrainArguments& arguments) {
   options.checkpoint_folder = arguments.output + ".checkpoint";
   method_named(options.method);  // before the data, which may take long to read
 
-  LoadedData data = load_data(runtime.context(), arguments.data);
+  ListedData data = list_data(runtime.context(), arguments.data);
+  if (const size_t seen = data.dataset.classes_with_images().size(); seen < 2)
+    throw InputError("training needs images of at least 2 classes, but has {}", seen);
+  encode_photos(data, runtime.context().place.monitor);
   if (data.split) data.dataset = data.dataset.with_images(data.split->training);
   Model model = train(runtime.context(), data.dataset, options);
-  model.encoder = data.encoder;
+  model.encoder = data.listed.encoder_json();
   if (runtime.context().place.ranks.rank() != 0) return;
-  save_and_report(common, model, arguments.output);
+  replace_model(model, arguments.output);
   CheckpointFolder::discard(options.checkpoint_folder);
+  report_saved(common, model, arguments.output);
 }
 
 void run_write(Common& common, const WriteArguments& arguments) {
   const Runtime runtime(common.runtime, common.monitor);
-  Model model = load_model(arguments.model);
-  write_classifiers(runtime.context(), model, load_classes(runtime.context(), arguments.classes),
-                    arguments.word_vectors);
-  save_and_report(common, model, arguments.output);
+  Descriptions classes = load_classes(runtime.context(), arguments.classes);
+  const Model written = update_model(arguments.model, arguments.output, [&](Model& model) {
+    order_gram_columns(classes, {model.classes.begin(), model.classes.begin() + model.seen_count});
+    write_classifiers(runtime.context(), model, classes, arguments.word_vectors);
+  });
+  report_saved(common, written, arguments.output);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 import importlib.util
 import os
-import signal
 import sys
 from pathlib import Path
 
@@ -11,6 +10,4 @@ def main() -> None:
     package = importlib.util.find_spec("wac")
     if package is None or package.origin is None:
         sys.exit("wac: the package write-a-classifier is not installed properly")
-    # Python ignores this signal, and the program would inherit that.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     os.execv(Path(package.origin).parent / "bin" / "wac", ["wac", *sys.argv[1:]])

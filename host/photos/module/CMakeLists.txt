@@ -1,7 +1,9 @@
-add_library(wac_photo_module MODULE decode.cpp entry.cpp onnx_network.cpp)
+find_package(JPEG REQUIRED)  # which libvips needs too
+
+add_library(wac_photo_module MODULE decode.cpp entry.cpp jpeg_damage.cpp onnx_network.cpp)
 set_target_properties(wac_photo_module PROPERTIES OUTPUT_NAME wac_photos)
 target_include_directories(wac_photo_module SYSTEM PRIVATE ${WAC_ONNXRUNTIME}/include)
-target_link_libraries(wac_photo_module PRIVATE wac_flags fmt::fmt PkgConfig::vips ${onnxruntime})
+target_link_libraries(wac_photo_module PRIVATE wac_flags fmt::fmt JPEG::JPEG PkgConfig::vips ${onnxruntime})
 
 install(TARGETS wac_photo_module LIBRARY DESTINATION lib)
 file(COPY ${onnxruntime} DESTINATION ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

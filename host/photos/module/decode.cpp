@@ -8,6 +8,7 @@
 #include <vips/vips8>
 
 #include "host/core/error.h"
+#include "host/photos/module/jpeg_damage.h"
 
 namespace wac {
 namespace {
@@ -80,12 +81,15 @@ MappedPhoto map_photo(const std::string& path) {
   return file;
 }
 
-// The image reads from `file` when its pixels are asked for.
-VImage centre_of_photo(const MappedPhoto& file, int width, int height) {
-  constexpr const char* kLoadOptions = "access=sequential,fail_on=error";
-  const auto source = vips::VSource::new_from_memory(g_mapped_file_get_contents(file.get()),
-                                                     g_mapped_file_get_length(file.get()));
-  VImage image = VImage::new_from_source(source, kLoadOptions);
+std::string_view bytes_of(const MappedPhoto& file) {
+  return {g_mapped_file_get_contents(file.get()), g_mapped_file_get_length(file.get())};
+}
+
+// The image reads from `bytes` when its pixels are asked for.
+VImage centre_of_photo(std::string_view bytes, int width, int height, const std::string& fail_on) {
+  const std::string options = "access=sequential,fail_on=" + fail_on;
+  const auto source = vips::VSource::new_from_memory(bytes.data(), bytes.size());
+  VImage image = VImage::new_from_source(source, options.c_str());
   check_photo_size(image);
   if (image.width() != width || image.height() != height ||
       vips_image_get_orientation(image.get_image()) != 1) {
@@ -93,7 +97,7 @@ VImage centre_of_photo(const MappedPhoto& file, int width, int height) {
                                      VImage::option()
                                          ->set("height", height)
                                          ->set("crop", VIPS_INTERESTING_CENTRE)
-                                         ->set("option_string", kLoadOptions));
+                                         ->set("option_string", options.c_str()));
   }
   if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
     image = image.colourspace(VIPS_INTERPRETATION_sRGB);
@@ -105,12 +109,37 @@ VImage centre_of_photo(const MappedPhoto& file, int width, int height) {
   return image;
 }
 
+// libjpeg only warns of lost pixels, just as it does of harmless quirks, and libvips does not tell
+// which it was. So a JPEG that draws a warning gets a second look.
+template <class Use>
+auto use_centre(const std::string& path, int width, int height, const Use& use) {
+  const MappedPhoto file = map_photo(path);
+  const std::string_view bytes = bytes_of(file);
+  return run_in_vips([&] {
+    if (!bytes.starts_with("\xff\xd8")) return use(centre_of_photo(bytes, width, height, "error"));
+    try {
+      return use(centre_of_photo(bytes, width, height, "warning"));
+    } catch (const vips::VError&) {
+      const VImage image = centre_of_photo(bytes, width, height, "none");
+      require_whole_jpeg(bytes);
+      return use(image);
+    }
+  });
+}
+
 }  // namespace
 
-std::vector<std::uint8_t> decode_photo(const std::string& path, int width, int height) {
+void check_photo_header(const std::string& path) {
   const MappedPhoto file = map_photo(path);
-  return run_in_vips([&] {
-    const VImage image = centre_of_photo(file, width, height);
+  const std::string_view bytes = bytes_of(file);
+  run_in_vips([&] {
+    check_photo_size(
+        VImage::new_from_source(vips::VSource::new_from_memory(bytes.data(), bytes.size()), ""));
+  });
+}
+
+std::vector<std::uint8_t> decode_photo(const std::string& path, int width, int height) {
+  return use_centre(path, width, height, [&](const VImage& image) {
     // Unlike write_to_memory, a region is computed on this thread.
     const auto region = vips::VRegion::new_from_image(image);
     std::size_t size = 0;
@@ -123,12 +152,10 @@ std::vector<std::uint8_t> decode_photo(const std::string& path, int width, int h
 }
 
 std::string encode_thumbnail(const std::string& path, int side) {
-  const MappedPhoto file = map_photo(path);
-  return run_in_vips([&] {
+  return use_centre(path, side, side, [&](const VImage& image) {
     void* bytes = nullptr;
     std::size_t size = 0;
-    centre_of_photo(file, side, side)
-        .write_to_buffer(".jpg", &bytes, &size, VImage::option()->set("strip", true));
+    image.write_to_buffer(".jpg", &bytes, &size, VImage::option()->set("strip", true));
     const GlibMemory jpeg(bytes, g_free);
     return std::string(static_cast<const char*>(jpeg.get()), size);
   });

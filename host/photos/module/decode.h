@@ -9,5 +9,6 @@ namespace wac {
 
 std::vector<std::uint8_t> decode_photo(const std::string& path, int width, int height);
 std::string encode_thumbnail(const std::string& path, int side);
+void check_photo_header(const std::string& path);
 
 }  // namespace wac

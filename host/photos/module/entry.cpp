@@ -3,6 +3,7 @@
 
 extern "C" __attribute__((visibility("default"))) const wac::PhotoModule* wac_photo_module() {
   static constexpr wac::PhotoModule kModule{WAC_PHOTO_INTERFACE_VERSION, wac::load_onnx_network,
-                                            wac::decode_photo, wac::encode_thumbnail};
+                                            wac::decode_photo, wac::encode_thumbnail,
+                                            wac::check_photo_header};
   return &kModule;
 }
