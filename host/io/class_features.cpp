@@ -49,27 +49,30 @@ Descriptions read_class_rows(Descriptions::Kind kind, const std::string& locatio
   return {kind, location, std::move(names), {}, values.load(), values.column_names()};
 }
 
+Descriptions read_class_table(const Location& place, Monitor& monitor) {
+  NumberTable table = read_number_table(place, RowNames::kRequired, kMaxArrayBytes);
+  warn_of_ignored_columns(table.ignored, place.path, monitor);
+  simplify_numbered_names(table.names);
+  return {.kind = Descriptions::Kind::kFeatures,
+          .source = place.path,
+          .names = std::move(table.names),
+          .values = std::move(table.values),
+          .columns = std::move(table.columns)};
+}
+
 }  // namespace
 
 Descriptions read_class_features(const std::string& location, const ClassList& classes,
                                  Index memory_limit, Monitor& monitor) {
-  constexpr auto kFeatures = Descriptions::Kind::kFeatures;
   const Location place(location);
-  if (!classes.source.empty() || open_array_file(place.path)) {
-    const Descriptions rows = read_class_rows(kFeatures, location, classes, memory_limit, monitor);
-    if (rows.names.empty())
-      throw InputError("{} does not name its rows; give --class-names", location);
-    return sorted_by_name(rows);
-  }
-  NumberTable table = read_number_table(place, RowNames::kRequired, kMaxArrayBytes);
-  warn_of_ignored_columns(table.ignored, place.path, monitor);
-  simplify_numbered_names(table.names);
-  return sorted_by_name({kFeatures,
-                         place.path,
-                         std::move(table.names),
-                         {},
-                         std::move(table.values),
-                         std::move(table.columns)});
+  Descriptions rows = classes.source.empty() && !open_array_file(place.path)
+                          ? read_class_table(place, monitor)
+                          : read_class_rows(Descriptions::Kind::kFeatures, location, classes,
+                                            memory_limit, monitor);
+  if (rows.names.empty())
+    throw InputError("{} does not name its rows; give --class-names", location);
+  std::ranges::transform(rows.names, rows.names.begin(), composed_name);
+  return sorted_by_name(rows);
 }
 
 Descriptions read_class_features(const std::string& location) {

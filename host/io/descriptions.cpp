@@ -9,6 +9,7 @@
 #include "host/io/array_file.h"
 #include "host/io/headings.h"
 #include "host/io/json_texts.h"
+#include "host/io/names.h"
 #include "host/io/pair_table.h"
 #include "host/io/text_file.h"
 
@@ -129,7 +130,7 @@ Descriptions describe_by_texts(TextsByClass&& classes, const std::string& source
   }
   Descriptions descriptions{.source = source};
   for (auto& [name, texts] : classes) {
-    descriptions.names.push_back(name);
+    descriptions.names.push_back(composed_name(name));
     descriptions.texts.push_back(std::move(texts));
   }
   const std::vector<std::string> lacking = classes_with_empty_texts(descriptions);
@@ -138,7 +139,7 @@ Descriptions describe_by_texts(TextsByClass&& classes, const std::string& source
         "{}: the text of '{}' is empty{}", source, lacking.front(),
         lacking.size() > 1 ? fmt::format(", as are those of {} more", lacking.size() - 1) : "");
   }
-  return descriptions;
+  return sorted_by_name(descriptions);
 }
 
 }  // namespace

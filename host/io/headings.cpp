@@ -1,6 +1,7 @@
 #include "host/io/headings.h"
 
 #include <algorithm>
+#include <cctype>
 #include <initializer_list>
 
 #include "host/io/names.h"
@@ -54,7 +55,10 @@ bool is_row_heading(std::string_view cell) {
 }
 
 bool is_id_heading(std::string_view cell) {
-  return is_row_heading(cell) || cell.ends_with("ID") || cell.ends_with("Id") ||
+  // "siteID", but not "HUMID".
+  const bool is_camel_case = (cell.ends_with("ID") || cell.ends_with("Id")) && cell.size() > 2 &&
+                             std::islower(static_cast<unsigned char>(cell[cell.size() - 3])) != 0;
+  return is_row_heading(cell) || is_camel_case ||
          (cell.size() <= kLongestHeading && folded_name(cell).ends_with(" id"));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <numeric>
@@ -77,6 +78,12 @@ std::string folded_name(std::string_view name) {
     const std::unique_ptr<void, void (*)(void*)> normal(
         utf8proc_NFKC_Casefold(reinterpret_cast<const std::uint8_t*>(letters.c_str())), std::free);
     if (normal) letters = static_cast<const char*>(normal.get());
+    // What a word processor makes of ' and -.
+    for (const auto& [typeset, typed] :
+         {std::pair{"\u2019", "'"}, {"\u2018", "'"}, {"\u2010", "-"}, {"\u2013", "-"}}) {
+      for (size_t at = letters.find(typeset); at != std::string::npos; at = letters.find(typeset))
+        letters.replace(at, std::strlen(typeset), typed);
+    }
   }
   std::string folded;
   for (const char c : letters) {
@@ -88,6 +95,12 @@ std::string folded_name(std::string_view name) {
   }
   if (folded.ends_with(' ')) folded.pop_back();
   return folded;
+}
+
+std::string composed_name(const std::string& name) {
+  const std::unique_ptr<void, void (*)(void*)> normal(
+      utf8proc_NFC(reinterpret_cast<const std::uint8_t*>(name.c_str())), std::free);
+  return normal ? static_cast<const char*>(normal.get()) : name;
 }
 
 std::string quoted_list(const std::vector<std::string>& names) {

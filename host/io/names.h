@@ -12,9 +12,12 @@
 
 namespace wac {
 
-// What is left of a name without its letter case, its Unicode form, and the difference between
-// spaces and underscores.
+// What is left of a name without its letter case, its Unicode form, and the differences between
+// spaces and underscores and between typed and typeset apostrophes and hyphens.
 std::string folded_name(std::string_view name);
+
+// In NFC, so that classes sort alike whether or not macOS has split their accents off.
+std::string composed_name(const std::string& name);
 
 // "'a', 'b' and 3 more", for messages.
 std::string quoted_list(const std::vector<std::string>& names);

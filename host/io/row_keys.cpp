@@ -109,7 +109,10 @@ Pairing pair_spellings(const RowKey& wanted, const RowKey& given,
 
 Pairing pair_keys(const RowKey& wanted, const RowKey& given,
                   const std::vector<std::string>& values) {
-  if (wanted.names == given.names) return {{index_range(0, std::ssize(wanted.names))}};
+  if (wanted.names == given.names || (wanted.names.size() == given.names.size() &&
+                                      counts_up(wanted.names) && counts_up(given.names))) {
+    return {{index_range(0, std::ssize(wanted.names))}};
+  }
   Pairing exact = pair_spellings(wanted, given, values, Spelling::kExact);
   if (exact.join.missing.empty()) return exact;
   Pairing folded = pair_spellings(wanted, given, values, Spelling::kFolded);
@@ -151,6 +154,11 @@ std::optional<RowJoin> join_rows(const NamedRows& wanted, const NamedRows& given
     Pairing pairing = pair_keys(own, other, values);
     const bool are_declared = own.kind <= RowKey::kId && other.kind <= RowKey::kId;
     if (pairing.found() <= (are_declared ? 0 : std::ssize(own.names) / 2)) return;
+    if (pairing.join.missing.size() == 1 && own.names.size() == other.names.size() &&
+        (counts_up(own.names) || counts_up(other.names))) {
+      throw InputError("{} has no row for '{}' of {}; does one count from 0 and the other from 1?",
+                       given.source, pairing.join.missing.front(), wanted.source);
+    }
     if (!best || pairing.found() > best->found()) {
       best = std::move(pairing);
     } else if (pairing.join.missing.empty() && pairing.join.rows != best->join.rows) {

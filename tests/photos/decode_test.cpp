@@ -74,6 +74,26 @@ TEST_F(Decoding, RefusesATruncatedFile) {
   }
 }
 
+TEST_F(Decoding, AJpegIsJudgedByItsPixelsAndNotByItsEndMarker) {
+  for (const char* format : {".jpg", ".jpg[interlace]"}) {
+    const std::string whole = file_of(VImage::gaussnoise(200, 200).cast(VIPS_FORMAT_UCHAR), format);
+    const size_t last_scan = whole.rfind("\xff\xda");
+    const std::string quirky = whole.substr(0, last_scan) + "stray" + whole.substr(last_scan);
+    for (const TinyEncoder& model :
+         {TinyEncoder{{-1, 3, 64, 64}}, TinyEncoder{{-1, 3, 200, 200}}}) {
+      SCOPED_TRACE(format);
+      const std::vector<float> expected = features_of(whole, model);
+      EXPECT_EQ(features_of(whole.substr(0, whole.size() - 2), model), expected);
+      EXPECT_EQ(features_of(quirky, model), expected);
+      for (const std::string& cut :
+           {whole.substr(0, whole.size() / 3) + "\xff\xd9",
+            quirky.substr(0, quirky.size() * 3 / 4) + "\xff\xd9", whole.substr(0, last_scan)}) {
+        EXPECT_THAT([&] { features_of(cut, model); }, refuses("cannot read"));
+      }
+    }
+  }
+}
+
 TEST_F(Decoding, RefusesASizeFromTheHeaderAlone) {
   std::string jpeg = file_of(plain(8, 8, {1, 2, 3}), ".jpg[strip]");
   const std::size_t height_and_width = jpeg.find("\xff\xc0") + 5;
