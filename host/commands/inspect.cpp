@@ -1,10 +1,12 @@
 #include "host/commands/inspect.h"
 
 #include <filesystem>
+#include <fstream>
 
 #include "host/commands/findings.h"
 #include "host/core/error.h"
 #include "host/io/labels.h"
+#include "host/io/number_text.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
 #include "host/io/xlsa17.h"
@@ -17,6 +19,13 @@ namespace {
 using inspection::Finding;
 using Reading = std::function<Finding()>;
 
+// As a matrix between spaces does, and word vectors and numbered lists do not.
+bool starts_with_decimal(const std::string& path) {
+  std::string word;
+  std::ifstream(path) >> word;
+  return word.find('.') != std::string::npos && parse_number(word);
+}
+
 // What the path might be, by its name, likeliest first.
 std::vector<Reading> readings_of(const std::string& path, Index limit) {
   const Reading texts = [=] {
@@ -24,6 +33,11 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   };
   const Reading arrays = [=] { return inspection::of_array_file(path, limit); };
   const Reading labels = [=] { return inspection::of_labels(read_labels(path)); };
+  const Reading texts_or_labels = [=] {
+    const Descriptions table = read_texts(path, EmptyTexts::kKeep);
+    const bool has_photos = is_photo_name(table.names.front()) || is_photo_name(table.texts[0][0]);
+    return has_photos ? labels() : inspection::of_descriptions(table);
+  };
   const Reading model = [=] { return inspection::of_model(path); };
   const Reading word_vectors = [=] { return inspection::of_word_vectors(path); };
   const Reading class_features = [=] {
@@ -55,7 +69,9 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   if (extension == ".npy" || extension == ".npz" || extension == ".mat" || extension == ".h5" ||
       extension == ".hdf5")
     return {arrays};
-  if (extension == ".csv" || extension == ".tsv") return {class_features, arrays, texts, labels};
+  if (extension == ".csv" || extension == ".tsv")
+    return {class_features, arrays, texts_or_labels, labels};
+  if (extension == ".txt" && starts_with_decimal(path)) return {arrays, labels};
   if (extension == ".txt") return {word_vectors, labels};
   return {word_vectors, model, arrays, labels};
 }

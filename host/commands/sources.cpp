@@ -121,7 +121,7 @@ std::vector<Index> encode_photos(ListedImages& listed, Monitor& monitor) {
   for (const std::string& path : paths) files.push_back({path});
   std::ranges::sort(files, {}, &PhotoFile::path);
   EmbeddedPhotos photos = embed_photos(root, std::move(files), *listed.encoder, monitor);
-  const std::vector<Index> readable = indices_where(std::ssize(paths), [&](Index row) {
+  std::vector<Index> readable = indices_where(std::ssize(paths), [&](Index row) {
     return std::ranges::binary_search(photos.paths, paths[row]);
   });
   listed.keep_rows(readable);

@@ -95,7 +95,8 @@ std::optional<Index> Columns::class_column(const std::vector<Index>& candidates)
   const auto is_finer = [&](Index column) {
     return count_different(*this, column) > count_different(*this, plain.front());
   };
-  if (plain.size() != 1 || std::ranges::any_of(candidates, is_finer)) {
+  if (plain.size() != 1 || is_taxonomic_class(rows.front()[plain.front()]) ||
+      std::ranges::any_of(candidates, is_finer)) {
     refuse_choice(candidates, "the classes");
   }
   return plain.front();

@@ -99,7 +99,7 @@ bool is_table_of_texts(std::string_view text, const std::string& source) {
   size_t clauses = 0;
   for (const TableRow& row : lines.rows) {
     const std::string_view line = row[0];
-    const size_t at = line.find_first_of(",;\t");
+    const size_t at = std::min(line.find_first_of(",;\t"), line.find(": "));
     if (at > kLongestClassName || at + 1 == line.size()) continue;
     // In prose a space follows a comma, unless it is in a number.
     const bool is_prose = line[at] != '\t' && line.find_first_of(" 0123456789", at) == at + 1;
@@ -117,7 +117,8 @@ bool is_table_of_texts(std::string_view text, const std::string& source) {
 TextsByClass texts_in_file(std::string_view text, const Location& location, EmptyTexts empty) {
   const std::string& path = location.path;
   if (is_json_path(path)) return texts_in_json(text, path, location.name);
-  if (is_text_path(path) && location.name.empty() && !is_table_of_texts(text, path)) {
+  if ((is_text_path(path) || lower_extension(path) == ".md") && location.name.empty() &&
+      !is_table_of_texts(text, path)) {
     return {{class_named_by(std::filesystem::path(path).stem(), path), {std::string(text)}}};
   }
   return texts_in_table(parse_table(text, path), location.name, empty);
@@ -139,6 +140,9 @@ Descriptions describe_by_texts(TextsByClass&& classes, const std::string& source
         "{}: the text of '{}' is empty{}", source, lacking.front(),
         lacking.size() > 1 ? fmt::format(", as are those of {} more", lacking.size() - 1) : "");
   }
+  // Composing may have changed the order.
+  const auto& names = descriptions.names;
+  if (std::ranges::adjacent_find(names, std::greater_equal()) == names.end()) return descriptions;
   return sorted_by_name(descriptions);
 }
 

@@ -47,6 +47,13 @@ bool is_group_heading(std::string_view cell) {
   return is_one_of(cell, {"group", "groups", "superclass", "parent", "family", "genus", "order"});
 }
 
+bool is_taxonomic_class(std::string_view cell) {
+  return cell.ends_with("opsida") || cell.ends_with("mycetes") || cell.ends_with("phyceae") ||
+         is_one_of(cell, {"aves", "mammalia", "reptilia", "amphibia", "actinopterygii", "teleostei",
+                          "chondrichthyes", "elasmobranchii", "insecta", "arachnida",
+                          "malacostraca", "gastropoda", "bivalvia", "cephalopoda", "anthozoa"});
+}
+
 bool is_row_heading(std::string_view cell) {
   return is_one_of(
       cell, {"id",        "ids",      "image",    "images",  "imageid", "imagename", "imagepath",

@@ -11,6 +11,8 @@ bool is_class_heading(std::string_view cell);
 bool is_plain_text_heading(std::string_view cell);
 bool is_text_heading(std::string_view cell);
 bool is_group_heading(std::string_view cell);
+// Under "class", such a name as Aves shows that the heading may mean the taxonomic rank.
+bool is_taxonomic_class(std::string_view cell);
 
 // Over what names a row: "id", "image", "file name".
 bool is_row_heading(std::string_view cell);

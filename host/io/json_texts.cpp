@@ -76,8 +76,13 @@ void add_json_record(TextsByClass& classes, const nlohmann::json& record, const 
         source, place);
   }
   const nlohmann::json& name = record[names[0]];
-  add_json_texts(classes, name.is_string() ? name.get<std::string>() : name.dump(),
-                 record[texts[0]], source);
+  const std::string text = name.is_string() ? name.get<std::string>() : name.dump();
+  if (choice.empty() && record.size() > 2 && is_taxonomic_class(text)) {
+    throw InputError(
+        "{0}: {1} has the class '{2}', which may be a rank; choose the key with {0}:KEY", source,
+        place, text);
+  }
+  add_json_texts(classes, text, record[texts[0]], source);
 }
 
 }  // namespace

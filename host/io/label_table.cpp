@@ -110,8 +110,10 @@ std::optional<Table> split_leading_keys(const Table& lines, ListOf kind) {
 LabelList parse_labels(std::string_view text, const std::string& source, const std::string& choice,
                        ListOf kind) {
   const std::string extension = lower_extension(source);
+  if (extension == ".csv" || extension == ".tsv")
+    return labels_in_table(parse_table(text, source), choice);
   const Table lines = parse_lines(text, source);
-  if (extension == ".csv" || extension == ".tsv" || is_plainly_table(lines) ||
+  if (is_plainly_table(lines) ||
       (!choice.empty() && lines.rows.front()[0].find_first_of(",;\t") != std::string_view::npos)) {
     return labels_in_table(parse_table(text, source), choice);
   }

@@ -81,14 +81,14 @@ bool starts_with_heading(std::span<const TableRow> rows) {
   return longer > 0 && 4 * longer >= 3 * (std::ssize(rows) - 1);
 }
 
-// Whether all rows have one class, and some other column a name for each.
-std::optional<Index> finer_than_only_class(const PairTable& pair) {
+// A column with a name for each row, if the classes are taxonomic ones or all the same.
+std::optional<Index> finer_than_classes(const PairTable& pair) {
   const Columns& columns = pair.columns;
   const std::string_view first = columns.rows.front()[pair.name];
-  if (!columns.all_cells(pair.name, [&](std::string_view cell) { return cell == first; }) ||
-      columns.rows.size() == 1) {
-    return std::nullopt;
-  }
+  const bool has_one_class =
+      columns.rows.size() > 1 &&
+      columns.all_cells(pair.name, [&](std::string_view cell) { return cell == first; });
+  if (!has_one_class && !is_taxonomic_class(first)) return std::nullopt;
   for (const Index column : unexplained_columns(columns, {pair.name, pair.values.front()})) {
     const std::string& heading = columns.headings[column];
     if (!columns.has_repeats(column) && !is_index_heading(heading) && !is_id_heading(heading)) {
@@ -109,7 +109,7 @@ PairTable text_columns(const Table& table, const std::string& choice) {
         "not, add the header 'class{4}text'",
         table.source, first.line(), first[0], first[1], table.delimiter);
   }
-  if (const auto finer = choice.empty() ? finer_than_only_class(pair) : std::nullopt) {
+  if (const auto finer = choice.empty() ? finer_than_classes(pair) : std::nullopt) {
     pair.columns.refuse_choice({pair.name, *finer}, "the classes");
   }
   return pair;

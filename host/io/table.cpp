@@ -184,7 +184,8 @@ Table parse_lines(std::string_view text, const std::string& source) {
   Table table{source};
   for (Index line = 1; !text.empty(); ++line) {
     TableRow row(line);
-    row.append(take_line(text));
+    const std::string_view cell = take_line(text);
+    row.append(cell.substr(0, cell.find('\n')));
     if (row.width() > 0) table.rows.push_back(std::move(row));
   }
   if (table.rows.empty()) throw InputError("{} is empty", source);

@@ -112,6 +112,8 @@ std::string read_text_file(const std::string& path) {
 }
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_plain = [](unsigned char c) { return c > ' ' && c < 0x80; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
   while (const size_t length = leading_space_bytes(text)) text.remove_prefix(length);
   while (!text.empty()) {
     size_t last = text.size() - 1;

@@ -94,6 +94,13 @@ TEST_F(ColumnTest, ADoubtfulClassColumnIsChosenByItsHeading) {
       write("a.csv", "class,species,description\nInsecta,a,one\nInsecta,b,two\n");
   EXPECT_REFUSED(read_texts(file), "choose one with '" + file + ":species'");
   EXPECT_EQ(read_texts(file + ":species").names, (Names{"a", "b"}));
+  for (const char* text :
+       {"class,common name,text\nAves,a,one\n", "class,animal,text\nAves,a,one\nMammalia,b,two\n"})
+    EXPECT_REFUSED(read_texts(write("a.csv", text)), "could both hold the classes");
+  EXPECT_EQ(read_texts(write("a.csv", "class,text\nAves,one\n")).names, Names{"Aves"});
+  const std::string json = write("a.jsonl", R"({"class": "Aves", "bird": "a", "text": "one"})");
+  EXPECT_REFUSED(read_texts(json), "may be a rank");
+  EXPECT_EQ(read_texts(json + ":bird").names, Names{"a"});
   write("a.csv", "Common name,Notes\na,one\nb,two\n");
   EXPECT_EQ(read_texts(file).names, (Names{"a", "b"}));
   write("a.csv", "Vogel,Aussehen\na,blue with a crest\nb,brown and very small\n");
@@ -113,6 +120,7 @@ TEST_F(ColumnTest, ReadsJsonLinesAndOneText) {
   const Descriptions one = read_texts(write("Wren.txt", prose));
   EXPECT_EQ(one.names, Names{"Wren"});
   EXPECT_EQ(one.texts[0], Names{prose});
+  EXPECT_REFUSED(read_texts(write("list.txt", "Jay: blue\nWren: brown\n")), "one text or a table");
   EXPECT_EQ(read_texts(write("table.txt", "a\tone\nb\ttwo\n")).names, (Names{"a", "b"}));
 }
 
