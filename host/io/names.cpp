@@ -16,6 +16,10 @@
 namespace wac {
 namespace {
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
+
 // Levenshtein's distance, over bytes.
 size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<size_t> costs(to.size() + 1);
@@ -74,7 +78,7 @@ bool only_count(std::vector<std::string> headings) {
 
 std::string folded_name(std::string_view name) {
   std::string letters(name);
-  if (std::ranges::any_of(name, [](char c) { return (c & 0x80) != 0; })) {
+  if (!is_ascii(name)) {
     const std::unique_ptr<void, void (*)(void*)> normal(
         utf8proc_NFKC_Casefold(reinterpret_cast<const std::uint8_t*>(letters.c_str())), std::free);
     if (normal) letters = static_cast<const char*>(normal.get());
@@ -98,6 +102,7 @@ std::string folded_name(std::string_view name) {
 }
 
 std::string composed_name(const std::string& name) {
+  if (is_ascii(name)) return name;
   const std::unique_ptr<void, void (*)(void*)> normal(
       utf8proc_NFC(reinterpret_cast<const std::uint8_t*>(name.c_str())), std::free);
   return normal ? static_cast<const char*>(normal.get()) : name;
