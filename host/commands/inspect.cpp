@@ -1,12 +1,15 @@
 #include "host/commands/inspect.h"
 
 #include <filesystem>
+#include <fstream>
 
 #include "host/commands/findings.h"
 #include "host/core/error.h"
 #include "host/io/labels.h"
+#include "host/io/number_text.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
+#include "host/io/xlsa17.h"
 #include "host/photos/encoder.h"
 #include "host/photos/photo_files.h"
 
@@ -16,6 +19,13 @@ namespace {
 using inspection::Finding;
 using Reading = std::function<Finding()>;
 
+// As a matrix between spaces does, and word vectors and numbered lists do not.
+bool starts_with_decimal(const std::string& path) {
+  std::string word;
+  std::ifstream(path) >> word;
+  return word.find('.') != std::string::npos && parse_number(word);
+}
+
 // What the path might be, by its name, likeliest first.
 std::vector<Reading> readings_of(const std::string& path, Index limit) {
   const Reading texts = [=] {
@@ -23,6 +33,11 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   };
   const Reading arrays = [=] { return inspection::of_array_file(path, limit); };
   const Reading labels = [=] { return inspection::of_labels(read_labels(path)); };
+  const Reading texts_or_labels = [=] {
+    const Descriptions table = read_texts(path, EmptyTexts::kKeep);
+    const bool has_photos = is_photo_name(table.names.front()) || is_photo_name(table.texts[0][0]);
+    return has_photos ? labels() : inspection::of_descriptions(table);
+  };
   const Reading model = [=] { return inspection::of_model(path); };
   const Reading word_vectors = [=] { return inspection::of_word_vectors(path); };
   const Reading class_features = [=] {
@@ -36,7 +51,7 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   };
 
   if (std::filesystem::is_directory(path)) {
-    if (std::filesystem::exists(path + "/att_splits.mat"))
+    if (std::filesystem::exists(xlsa17_splits(path)))
       return {[=] { return inspection::of_xlsa17(path, limit); }};
     const std::vector<PhotoFile> files = list_photo_files(path);
     const auto text_files = std::ranges::count(
@@ -47,14 +62,16 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   if (!std::filesystem::exists(path)) return {member, labels};
   const std::string extension = lower_extension(path);
   if (extension == ".wac") return {model};
-  if (extension == ".json") return {texts};
+  if (is_json_path(path)) return {texts};
   if (extension == ".onnx")
     return {
         [=] { return Finding{inspection::Json::parse(encoder_to_json(describe_encoder(path)))}; }};
   if (extension == ".npy" || extension == ".npz" || extension == ".mat" || extension == ".h5" ||
       extension == ".hdf5")
     return {arrays};
-  if (extension == ".csv" || extension == ".tsv") return {class_features, arrays, texts, labels};
+  if (extension == ".csv" || extension == ".tsv")
+    return {class_features, arrays, texts_or_labels, labels};
+  if (extension == ".txt" && starts_with_decimal(path)) return {arrays, labels};
   if (extension == ".txt") return {word_vectors, labels};
   return {word_vectors, model, arrays, labels};
 }

@@ -4,16 +4,21 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <numeric>
 
 #include "host/core/error.h"
 #include "host/io/lookalikes.h"
-#include "host/io/number_table.h"
+#include "host/io/number_text.h"
 
 namespace wac {
 namespace {
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
 
 // Levenshtein's distance, over bytes.
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -59,14 +64,30 @@ struct LooseName {
   std::optional<double> number;
 };
 
+// Whether headings are one stem and a running number, as f0, f1, ... and V1, V2, ... are.
+bool only_count(std::vector<std::string> headings) {
+  const std::string stem = headings[0].substr(0, headings[0].find_last_not_of("0123456789") + 1);
+  for (std::string& heading : headings) {
+    if (!heading.starts_with(stem)) return false;
+    heading.erase(0, stem.size());
+  }
+  return counts_up(headings);
+}
+
 }  // namespace
 
 std::string folded_name(std::string_view name) {
   std::string letters(name);
-  if (std::ranges::any_of(name, [](char c) { return (c & 0x80) != 0; })) {
+  if (!is_ascii(name)) {
     const std::unique_ptr<void, void (*)(void*)> normal(
         utf8proc_NFKC_Casefold(reinterpret_cast<const std::uint8_t*>(letters.c_str())), std::free);
     if (normal) letters = static_cast<const char*>(normal.get());
+    // What a word processor makes of ' and -.
+    for (const auto& [typeset, typed] :
+         {std::pair{"\u2019", "'"}, {"\u2018", "'"}, {"\u2010", "-"}, {"\u2013", "-"}}) {
+      for (size_t at = letters.find(typeset); at != std::string::npos; at = letters.find(typeset))
+        letters.replace(at, std::strlen(typeset), typed);
+    }
   }
   std::string folded;
   for (const char c : letters) {
@@ -78,6 +99,13 @@ std::string folded_name(std::string_view name) {
   }
   if (folded.ends_with(' ')) folded.pop_back();
   return folded;
+}
+
+std::string composed_name(const std::string& name) {
+  if (is_ascii(name)) return name;
+  const std::unique_ptr<void, void (*)(void*)> normal(
+      utf8proc_NFC(reinterpret_cast<const std::uint8_t*>(name.c_str())), std::free);
+  return normal ? static_cast<const char*>(normal.get()) : name;
 }
 
 std::string quoted_list(const std::vector<std::string>& names) {
@@ -199,9 +227,16 @@ std::vector<Index> NameIndex::require_all(const std::vector<std::string>& names,
   return places;
 }
 
+bool share_a_name(const std::vector<std::string>& some, const std::vector<std::string>& others) {
+  const NameIndex index(some);
+  return std::ranges::any_of(others,
+                             [&](const std::string& name) { return index.find(name).has_value(); });
+}
+
 std::vector<Index> match_columns(const std::vector<std::string>& wanted,
                                  const std::vector<std::string>& given, const std::string& source) {
   if (wanted.empty() || given.empty() || wanted == given) return {};
+  if (wanted.size() == given.size() && only_count(wanted) && only_count(given)) return {};
   const NameIndex index(given);
   std::vector<Index> places;
   std::vector<bool> is_taken(given.size());

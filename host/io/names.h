@@ -12,9 +12,12 @@
 
 namespace wac {
 
-// What is left of a name without its letter case, its Unicode form, and the difference between
-// spaces and underscores.
+// What is left of a name without its letter case, its Unicode form, and the differences between
+// spaces and underscores and between typed and typeset apostrophes and hyphens.
 std::string folded_name(std::string_view name);
+
+// In NFC, so that classes sort alike whether or not macOS has split their accents off.
+std::string composed_name(const std::string& name);
 
 // "'a', 'b' and 3 more", for messages.
 std::string quoted_list(const std::vector<std::string>& names);
@@ -57,8 +60,11 @@ class NameIndex {
   std::shared_ptr<LazyLookalikes> lookalikes_;
 };
 
+bool share_a_name(const std::vector<std::string>& some, const std::vector<std::string>& others);
+
 // For each wanted heading, its place in `given`, which are the headings of `source`. Empty if
-// either side has none or the order is already right. Other differences are an InputError.
+// either side has none, both merely count (f0, f1 and V1, V2) or the order is already right. Other
+// differences are an InputError.
 std::vector<Index> match_columns(const std::vector<std::string>& wanted,
                                  const std::vector<std::string>& given, const std::string& source);
 
