@@ -5,24 +5,15 @@
 #include <fstream>
 #include <iostream>
 
-#include "host/commands/sources.h"
 #include "host/core/indices.h"
-#include "host/model/model_file.h"
 #include "host/device/runtime.h"
-#include "host/model/score.h"
+#include "host/model/model_file.h"
+#include "host/model/predict.h"
+#include "host/model/resident_model.h"
 #include "host/model/train.h"
 
 namespace wac::bench {
 namespace {
-
-// The answer is the validated accuracy of the settings chosen.
-Json time_tuning(const Context& context, const DataSource& source, const TrainOptions& options) {
-  const Dataset dataset = load_data(context, source).dataset;
-  AccuracyCurve accuracy;
-  const double seconds =
-      best_seconds([&] { accuracy = train(context, dataset, options).tuning.accuracy; }, 2);
-  return {{"seconds", seconds}, {"answer", accuracy.area()}};
-}
 
 // An article per line. The answer is the number of weights.
 Json time_tfidf(const std::string& path) {
@@ -43,8 +34,7 @@ Json time_tfidf(const std::string& path) {
 // What Python's decision_function calls. The answer is the first images' best classes.
 Json time_scoring(const RuntimeOptions& options, const std::string& model_path,
                   const std::string& features) {
-  Model model = load_model(model_path);
-  model.own_basis();
+  ResidentModel model(load_model(model_path), null_monitor());
   const Array file = open_array(features, "features", Layout::kAll);
   MatrixOf<float> values(file.rows(), file.cols());
   file.read(0, view_of(values));
@@ -52,8 +42,11 @@ Json time_scoring(const RuntimeOptions& options, const std::string& model_path,
   Scores scores;
   const double seconds = best_seconds(
       [&] {
-        scores = score_images(Runtime(options, null_monitor()).context(), model, images,
-                              classes_among(model, "all"));
+        scores = model.predict(options, [&](Predictor& predictor) {
+          return predictor
+              .answer(images, {.among = classes_among(model.model(), "all"), .is_closed = true})
+              .scores;
+        });
       },
       8);
   std::vector<Index> best(std::min<Index>(200, scores.rows()));
@@ -73,15 +66,6 @@ int main(int count, char** arguments) {
   std::string path;
   std::string features;
 
-  DataSource source;
-  TrainOptions options;
-  CLI::App* tune = app.add_subcommand("tune");
-  tune->add_option("--features", source.images.features);
-  tune->add_option("--labels", source.images.labels);
-  tune->add_option("--class-features", source.classes.features);
-  tune->add_option("--method", options.method);
-  tune->add_flag("--shared");
-  tune->add_flag_callback("--separate", [&] { options.sharing = Sharing::kSeparateFits; });
   CLI::App* tfidf = app.add_subcommand("tfidf");
   tfidf->add_option("articles", path)->required();
   CLI::App* score = app.add_subcommand("score");
@@ -99,8 +83,7 @@ int main(int count, char** arguments) {
 
   try {
     const Runtime runtime(resources, null_monitor());
-    std::cout << (*tune    ? bench::time_tuning(runtime.context(), source, options)
-                  : *tfidf ? bench::time_tfidf(path)
+    std::cout << (*tfidf   ? bench::time_tfidf(path)
                   : *score ? bench::time_scoring(resources, path, features)
                            : bench::time_pipeline(runtime.context(), size, path))
               << '\n';

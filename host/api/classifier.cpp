@@ -8,7 +8,9 @@
 namespace wac {
 namespace {
 
-RuntimeOptions runtime_of(const Resources& resources) { return {resources.device, resources.threads}; }
+RuntimeOptions runtime_of(const Resources& resources) {
+  return {resources.device, resources.threads};
+}
 
 Images borrow(Features features) {
   return {{Array::borrow(features.data, Element::kFloat32, features.rows, features.cols,
@@ -50,7 +52,8 @@ Classifier Classifier::train(Features features, const std::vector<std::string>& 
   TrainOptions options{.method = training.method, .tune = training.tune};
   for (const auto& [key, value] : training.settings) options.settings.set(key, value);
   return {wac::train(Runtime(runtime_of(resources), null_monitor()).context(),
-                     Dataset::join({borrow(features), labels, "labels"}, describe_classes(texts)), options),
+                     Dataset::join({borrow(features), labels, "labels"}, describe_classes(texts)),
+                     options),
           resources};
 }
 
@@ -61,11 +64,14 @@ Classifier Classifier::load(const std::string& path, const Resources& resources)
 void Classifier::save(const std::string& path) const { save_model(model_->model(), path); }
 
 void Classifier::write(const Texts& texts) {
-  const auto change = [&](const Context& context, Model& model) { write_classes(context, model, describe_classes(texts)); };
+  const auto change = [&](const Context& context, Model& model) {
+    write_classes(context, model, describe_classes(texts));
+  };
   *this = {edited(model_->model(), resources_, change), resources_};
 }
 
-void Classifier::add(Features features, const std::vector<std::string>& labels, const Texts& texts) {
+void Classifier::add(Features features, const std::vector<std::string>& labels,
+                     const Texts& texts) {
   const auto change = [&](const Context& context, Model& model) {
     add_photos(context, model, {borrow(features), labels, "labels"}, describe_classes(texts));
   };
@@ -73,7 +79,9 @@ void Classifier::add(Features features, const std::vector<std::string>& labels, 
 }
 
 void Classifier::remove(const std::vector<std::string>& classes) {
-  const auto change = [&](const Context& context, Model& model) { remove_classes(context, model, classes); };
+  const auto change = [&](const Context& context, Model& model) {
+    remove_classes(context, model, classes);
+  };
   *this = {edited(model_->model(), resources_, change), resources_};
 }
 
@@ -81,7 +89,8 @@ std::vector<std::string> Classifier::classes(const std::string& among) const {
   return pick(model_->model().names(), classes_among(model_->model(), among));
 }
 
-std::vector<float> Classifier::scores(Features features, const std::string& among, const Asking& asking) const {
+std::vector<float> Classifier::scores(Features features, const std::string& among,
+                                      const Asking& asking) const {
   const Model& model = model_->model();
   Scores all = model_->predict(runtime_of(resources_), [&](Predictor& predictor) {
     return predictor.answer(borrow(features), question_for(model, among, asking)).scores;
@@ -90,7 +99,8 @@ std::vector<float> Classifier::scores(Features features, const std::string& amon
   return {all.data(), all.data() + all.size()};
 }
 
-std::vector<std::string> Classifier::predict(Features features, const std::string& among, const Asking& asking) const {
+std::vector<std::string> Classifier::predict(Features features, const std::string& among,
+                                             const Asking& asking) const {
   const Model& model = model_->model();
   return pick(model.names(), model_->predict(runtime_of(resources_), [&](Predictor& predictor) {
     return best_classes(predictor, borrow(features), question_for(model, among, asking), 0);

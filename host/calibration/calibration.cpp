@@ -8,7 +8,10 @@
 #include "host/core/parallel.h"
 
 namespace wac {
-double knob(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
+double knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
 namespace {
 
 using Weights = Calibration::Weights;
@@ -24,7 +27,9 @@ struct Design {
 
   // The photographed classes, then the text-only ones, then one column for the unlisted.
   Design(const Vector& shots, Index text_only)
-      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)), of_u(of_z), of_one(of_z) {
+      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)),
+        of_u(of_z),
+        of_one(of_z) {
     const Index seen = shots.size();
     of_z.col(0).head(seen).setOnes();
     of_z.col(1).head(seen) = shots.cwiseSqrt().cwiseInverse();
@@ -88,7 +93,8 @@ class Regression {
     z_.resize(survey.scores.rows(), listed + 1);
     z_ << standardized(seen, scales.photographed), standardized(written, scales.text_only),
         Scores::Zero(z_.rows(), 1);
-    u_ = closeness_to(Scores(survey.scores(Eigen::all, photographed_in(survey))), scales.photographed);
+    u_ = closeness_to(Scores(survey.scores(Eigen::all, photographed_in(survey))),
+                      scales.photographed);
     log_unlisted_ = std::log(std::max<double>((rows.array() > 0).count() - listed, 1e-30));
 
     std::vector<Index> column_of(rows.size(), listed);
@@ -102,7 +108,8 @@ class Regression {
 
   Derivatives at(const Weights& weights) const {
     const auto& [of_z, of_u, of_one] = *design_;
-    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() + u_ * (of_u * weights).cast<float>().transpose();
+    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() +
+               u_ * (of_u * weights).cast<float>().transpose();
     p.rowwise() += (of_one * weights).cast<float>().transpose();
     p.rightCols(1).array() += log_unlisted_;
     normalize_logits(p);
@@ -118,13 +125,16 @@ class Regression {
     // The Hessian is the covariance of the terms under p.
     const Scores pz = p.cwiseProduct(z_);
     const Terms expected = (pz * of_z.cast<float>() + u_.asDiagonal() * (p * of_u.cast<float>()) +
-                            p * of_one.cast<float>()).cast<double>();
+                            p * of_one.cast<float>())
+                               .cast<double>();
     const Eigen::VectorXf w = row_weights_.cast<float>();
     const Eigen::VectorXf wu = w.cwiseProduct(u_);
-    const auto moment = [](const Terms& left, const Terms& right, const Eigen::VectorXf& totals) -> Square {
+    const auto moment = [](const Terms& left, const Terms& right,
+                           const Eigen::VectorXf& totals) -> Square {
       return left.transpose() * totals.cast<double>().asDiagonal() * right;
     };
-    const Square mixed = moment(of_z, of_u, pz.transpose() * wu) + moment(of_z, of_one, pz.transpose() * w) +
+    const Square mixed = moment(of_z, of_u, pz.transpose() * wu) +
+                         moment(of_z, of_one, pz.transpose() * w) +
                          moment(of_u, of_one, p.transpose() * wu);
     result.hessian = moment(of_z, of_z, pz.cwiseProduct(z_).transpose() * w) +
                      moment(of_u, of_u, p.transpose() * wu.cwiseProduct(u_)) +
@@ -145,7 +155,9 @@ class Regression {
 
 // Newton's method, halving a step that does not descend.
 Weights fit_weights(const std::vector<Regression>& regressions) {
-  const Weights modest{knob("K_W0", 2), 0, knob("K_W2", -2), 0, knob("K_W4", 1), knob("K_W5", -0.5), knob("K_W6", 0), knob("K_W6", 0)};
+  const Weights modest{
+      knob("K_W0", 2), 0, knob("K_W2", -2), 0, knob("K_W4", 1), knob("K_W5", -0.5), knob("K_W6", 0),
+      knob("K_W6", 0)};
   const double kPull = knob("K_PULL", 4);
   const auto derivatives = [&](const Weights& weights) {
     std::vector<Derivatives> parts(regressions.size());

@@ -4,7 +4,8 @@ namespace wac {
 
 Matrix separations_of(const Matrix& kernel, const Matrix& mixtures) {
   const Matrix products = mixtures * kernel.transpose();
-  return ((-2 * products).colwise() + products.diagonal()).rowwise() + products.diagonal().transpose();
+  return ((-2 * products).colwise() + products.diagonal()).rowwise() +
+         products.diagonal().transpose();
 }
 
 std::optional<Range> fit_sharpness(const std::vector<Survey>&) { return std::nullopt; }

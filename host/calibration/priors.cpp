@@ -19,7 +19,8 @@ double text_only_odds(Priors::Kind kind, double ratio) {
 Candidates::Candidates(const std::vector<Index>& among, Index seen, Index classes,
                        const Priors& priors)
     : among_(among),
-      excluded_(indices_where(classes, [&](Index c) { return !std::ranges::binary_search(among, c); })),
+      excluded_(
+          indices_where(classes, [&](Index c) { return !std::ranges::binary_search(among, c); })),
       photographed_(std::ranges::lower_bound(among, seen) - among.begin()) {
   const bool is_given = priors.kind == Priors::Kind::kGiven;
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(std::ssize(among));
@@ -55,7 +56,8 @@ Evidence Candidates::weigh(Scores classes, const Eigen::VectorXf& unlisted,
   }
   for_each_row(classes, [&](Index i) { classes.row(i) += log_priors_; });
   const Index text_only = classes.cols() - photographed_;
-  if (photographed_ > 0) origins.col(kPhotographed) = normalize_logits(classes.leftCols(photographed_));
+  if (photographed_ > 0)
+    origins.col(kPhotographed) = normalize_logits(classes.leftCols(photographed_));
   if (text_only > 0) origins.col(kTextOnly) = normalize_logits(classes.rightCols(text_only));
   origins.col(kUnlisted) = unlisted;
 
@@ -67,19 +69,31 @@ Evidence Candidates::weigh(Scores classes, const Eigen::VectorXf& unlisted,
   return {std::move(classes), std::move(origins)};
 }
 
+Vector Candidates::class_priors(const Shares& shares, bool is_closed) const {
+  Vector priors(log_priors_.size() + 1);
+  priors << log_priors_.transpose().array().exp().cast<double>(),
+      is_closed ? 0 : shares.tail<3>().sum();
+  priors.head(photographed_) *= shares(kPhotographed);
+  priors.segment(photographed_, log_priors_.size() - photographed_) *= shares(kTextOnly);
+  return priors / priors.sum();
+}
+
 ByOrigin log_posterior(const ByOrigin& likelihoods, const Shares& shares) {
   ByOrigin joint = likelihoods.rowwise() + shares.max(1e-30F).log();
   return joint.colwise() - log_sum_exp(joint.matrix()).array();
 }
 
 Shares Candidates::estimate_shares(const ByOrigin& batch) const {
-  const float kAnchorPhotos = knob("K_ANCHOR", 10) + knob("K_KAPPA", 0) * batch.rows();  // that the cautious shares are worth
+  const float kAnchorPhotos =
+      knob("K_ANCHOR", 10) +
+      knob("K_KAPPA", 0) * batch.rows();  // that the cautious shares are worth
   const ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
   Shares shares = shares_;
   const float firm = knob("K_FIRM", 0);
   for (int round = 0; round < knob("K_ROUNDS", 50); ++round) {
     const Eigen::VectorXf totals = likelihoods.matrix() * shares.matrix().transpose();
-    const Shares photos = shares * (totals.cwiseInverse().transpose() * likelihoods.matrix()).array();
+    const Shares photos =
+        shares * (totals.cwiseInverse().transpose() * likelihoods.matrix()).array();
     shares = (photos + kAnchorPhotos * shares_) / (batch.rows() + kAnchorPhotos);
     shares(kUnlisted) += firm * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
     shares /= shares.sum();

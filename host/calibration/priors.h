@@ -46,6 +46,9 @@ class Candidates {
   // The likeliest for this batch, by expectation and maximization.
   Shares estimate_shares(const ByOrigin& batch) const;
 
+  // Of each class, and then of "other".
+  Vector class_priors(const Shares& shares, bool is_closed) const;
+
  private:
   std::vector<Index> among_;
   std::vector<Index> excluded_;

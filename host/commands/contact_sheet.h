@@ -1,14 +1,12 @@
 #pragma once
 
-#include "host/core/monitor.h"
-#include "host/model/predict.h"
+#include "host/commands/listed_images.h"
+#include "host/commands/verdicts.h"
 
 namespace wac {
 
-// One self-contained HTML page of the photos, grouped by predicted class, surest first.
-std::string contact_sheet(const std::vector<std::string>& paths,
-                          const std::vector<std::string>& classes,
-                          const std::vector<Prediction>& predictions, bool scores_are_probabilities,
-                          Monitor& monitor);
+// One HTML page of thumbnails by class, the doubtful first. Each links to its photo, from `path`.
+void save_contact_sheet(const std::string& path, const ListedImages& photos, const Legend& legend,
+                        const std::vector<Verdict>& verdicts, Monitor& monitor);
 
 }  // namespace wac

@@ -10,11 +10,10 @@
 #include "host/core/error.h"
 #include "host/io/atomic_file.h"
 #include "host/io/npz.h"
+#include "host/model/edit.h"
 #include "host/model/model_file.h"
 #include "host/model/predict.h"
-#include "host/model/score.h"
 #include "host/model/train.h"
-#include "host/model/write.h"
 
 namespace wac {
 namespace {
@@ -106,20 +105,18 @@ std::vector<DemoClass> run_demo(const Context& context, const std::string& folde
   const std::vector<demo::Moth> moths = demo::invent_moths(kSeenMoths + kUnseenMoths);
   const auto seen_moths = std::span(moths).first(kSeenMoths);
   const auto unseen_moths = std::span(moths).last(kUnseenMoths);
-  std::mt19937 random(context.seed);
-  context.place.monitor.note(
-      fmt::format("Making a field guide in {}. {}", folder, kSyntheticNotice));
+  std::mt19937 random(context.run.seed);
+  context.monitor.note(fmt::format("Making a field guide in {}. {}", folder, kSyntheticNotice));
   const DataSource seen = publish(folder, "seen", seen_moths, random);
   const DataSource unseen = publish(folder, "unseen", unseen_moths, random);
 
   Model model = train(context, load_data(context, seen).dataset, {});
-  write_classifiers(context, model, load_classes(context, unseen.classes));
+  write_classes(context, model, load_classes(context, unseen.classes));
   save_model(model, folder + "/moths.wac");
-  Scores scores = score_images(context, model, list_images(context, unseen.images).images,
-                               classes_among(model, "unseen"));
-  std::vector<std::string> predicted;
-  for (const Prediction& prediction : predict(model, 0, scores, {}))
-    predicted.push_back(model.classes[model.seen_count + *prediction.column]);
+  Predictor predictor(context, model);
+  const std::vector<std::string> predicted = pick(
+      model.names(),
+      best_classes(predictor, list_images(context, unseen.images).images, {model.unseen()}, 0));
 
   std::vector<DemoClass> results;
   std::string unseen_rows;

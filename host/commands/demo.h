@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/model/context.h"
+#include "host/device/context.h"
 
 namespace wac {
 

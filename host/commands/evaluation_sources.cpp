@@ -24,8 +24,8 @@ Protocol load_protocol(const ListedData& data, const SplitSource& source, std::u
 GivenScores load_scores(const Context& context, const std::string& scores,
                         const std::string& labels, const std::string& class_names) {
   if (labels.empty()) throw InputError("--scores needs --labels: the true class of each row");
-  Monitor& monitor = context.place.monitor;
-  KeyedArray table = open_keyed_array(scores, "scores", context.budget({}).host_bytes, monitor);
+  Monitor& monitor = context.monitor;
+  KeyedArray table = open_keyed_array(scores, "scores", Budget::find(context).host_bytes, monitor);
   const ClassList listed = read_class_list(class_names);
   std::vector<std::string> classes = table.values.column_names();
   if (classes.empty()) classes = read_class_list(sibling_array(scores, "classes")).list.labels;

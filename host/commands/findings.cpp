@@ -11,6 +11,8 @@
 #include "host/io/names.h"
 #include "host/io/size_limits.h"
 #include "host/io/xlsa17.h"
+#include "host/model/forecast.h"
+#include "host/model/manifest.h"
 #include "host/model/model_file.h"
 #include "host/photos/photo_files.h"
 
@@ -134,25 +136,22 @@ Finding of_model(const std::string& path) {
   for (const char* key :
        {"format_version", "method", "device", "encoder", "image_arrays", "tuned", "parameters"})
     facts[key] = manifest[key];
-  facts["described by"] = manifest["descriptions"]["kind"];
+  facts["described by"] = manifest["descriptions"];
   facts["basis images"] = model.images.basis.rows();
   for (const auto& [name, summary] : model.transfers) {
     facts[name] = fmt::format("{} ({} steps, F = {:.8g})", describe(summary.reason),
                               summary.steps(), summary.objective());
   }
-  if (const auto accuracy = model.tuning.accuracy.among(model.written_count());
-      accuracy && model.written_count() > 1) {
-    facts["expected top-1 among the unseen"] = std::round(100 * *accuracy) / 100;
-  }
-  facts["seen classes"] =
-      std::vector(model.classes.begin(), model.classes.begin() + model.seen_count);
-  facts["unseen classes"] =
-      std::vector(model.classes.begin() + model.seen_count, model.classes.end());
-  facts["unfamiliar descriptions"] = Json::array();
-  for (const Json& written : manifest["written"]) {
-    if (written["unfamiliar"]) facts["unfamiliar descriptions"].push_back(written["class"]);
-  }
-  return {facts, model.classes};
+  if (const auto range = expected_accuracy(model, model.unseen()))
+    facts["expected top-1 among the unseen"] = {std::floor(100 * range->low) / 100,
+                                                std::ceil(100 * range->high) / 100};
+  const std::vector<std::string> names = model.names();
+  facts["seen classes"] = pick(names, model.seen());
+  facts["unseen classes"] = pick(names, model.unseen());
+  facts["doubtful descriptions"] = pick(names, indices_where(model.size(), [&](Index c) {
+                                          return model.classes[c].doubt != Doubt::kNone;
+                                        }));
+  return {facts, names};
 }
 
 Finding of_photos(const std::string& folder) {

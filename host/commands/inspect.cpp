@@ -95,7 +95,7 @@ inspection::Json inspect(const Context& context, const std::vector<std::string>&
   inspection::Json report;
   std::vector<std::pair<std::string, std::vector<std::string>>> class_lists;
   for (const std::string& path : paths) {
-    Finding finding = first_that_reads(readings_of(path, context.budget({}).host_bytes));
+    Finding finding = first_that_reads(readings_of(path, Budget::find(context).host_bytes));
     report[path] = std::move(finding.facts);
     if (!finding.classes.empty()) class_lists.emplace_back(path, std::move(finding.classes));
   }

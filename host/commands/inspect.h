@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "host/model/context.h"
+#include "host/device/context.h"
 
 namespace wac {
 

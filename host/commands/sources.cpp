@@ -14,7 +14,7 @@
 namespace wac {
 namespace {
 
-Index load_limit(const Context& context) { return context.budget({}).host_bytes; }
+Index load_limit(const Context& context) { return Budget::find(context).host_bytes; }
 
 void require_one_of(std::initializer_list<bool> given, const char* options) {
   const auto count = std::ranges::count(given, true);
@@ -75,6 +75,13 @@ std::vector<std::string> load_labels(const ImageSource& source, const ClassList&
   return labels;
 }
 
+LabelledImages label(ListedImages& listed, const DataSource& source, Monitor& monitor) {
+  std::vector<std::string> labels =
+      load_labels(source.images, read_class_list(source.classes.names), listed, monitor);
+  return {listed.images, std::move(labels),
+          source.images.labels.empty() ? listed.name() : source.images.labels};
+}
+
 ListedData load_xlsa17(const Context& context, const DataSource& source) {
   const ImageSource& images = source.images;
   if (!images.features.empty() || !images.grams.empty() || !images.photos.empty() ||
@@ -82,12 +89,11 @@ ListedData load_xlsa17(const Context& context, const DataSource& source) {
     throw InputError("--dataset brings its own images and labels");
   }
   Xlsa17 data = read_xlsa17(source.folder, load_limit(context));
-  const ClassSource& own = source.classes;
-  const bool has_own_classes = !own.texts.empty() || !own.features.empty() || !own.gram.empty();
-  Descriptions classes = has_own_classes ? load_classes(context, own) : data.attributes;
-  align_square_gram(classes, data.labels);
+  std::vector<Descriptions> files =
+      source.classes.empty() ? std::vector{data.attributes} : load_classes(context, source.classes);
+  for (Descriptions& file : files) align_square_gram(file, data.labels);
   const Images features({data.features}, Images::Kind::kFeatures);
-  return {Dataset::join(features, data.labels, source.folder, std::move(classes)),
+  return {Dataset::join({features, data.labels, source.folder}, std::move(files)),
           {features},
           Split{data.trainval, data.test_seen, data.test_unseen}};
 }
@@ -107,7 +113,7 @@ ListedImages list_images(const Context& context, const ImageSource& source,
   const bool is_gram = !source.grams.empty();
   ListedImages listed = open_image_files(is_gram ? source.grams : source.features,
                                          is_gram ? Images::Kind::kGram : Images::Kind::kFeatures,
-                                         source.join, load_limit(context), context.place.monitor);
+                                         source.join, load_limit(context), context.monitor);
   if (listed.encoder && !trained.json.empty())
     require_same_encoder(encoder_from_json(trained.json, "the model"), *listed.encoder);
   return listed;
@@ -130,26 +136,63 @@ std::vector<Index> encode_photos(ListedImages& listed, Monitor& monitor) {
   return readable;
 }
 
-Descriptions load_classes(const Context& context, const ClassSource& source) {
-  require_one_of({!source.texts.empty(), !source.features.empty(), !source.gram.empty()},
-                 "--texts, --class-features and --class-gram");
-  if (!source.texts.empty()) return read_texts(source.texts);
+std::vector<Descriptions> load_classes(const Context& context, const ClassSource& source) {
+  std::vector<Descriptions> files;
+  if (!source.texts.empty()) files.push_back(read_texts(source.texts));
   const ClassList names = read_class_list(source.names);
-  Monitor& monitor = context.place.monitor;
-  return source.gram.empty()
-             ? read_class_features(source.features, names, load_limit(context), monitor)
-             : read_class_gram(source.gram, names, load_limit(context), monitor);
+  if (!source.features.empty())
+    files.push_back(
+        read_class_features(source.features, names, load_limit(context), context.monitor));
+  if (!source.gram.empty())
+    files.push_back(read_class_gram(source.gram, names, load_limit(context), context.monitor));
+  return files;
+}
+
+std::vector<Descriptions> load_classes_for(const Context& context, const ClassSource& source,
+                                           const Model& model) {
+  std::vector<Descriptions> files = load_classes(context, source);
+  for (Descriptions& file : files) order_gram_columns(file, pick(model.names(), model.seen()));
+  return files;
+}
+
+LabelledImages load_labelled_images(const Context& context, const DataSource& source,
+                                    const ModelEncoder& trained,
+                                    const std::function<void(const LabelledImages&)>& check) {
+  ListedImages listed = list_images(context, source.images, trained);
+  LabelledImages labelled = label(listed, source, context.monitor);
+  if (listed.waiting_root.empty()) return labelled;
+  check(labelled);
+  labelled.labels = pick(labelled.labels, encode_photos(listed, context.monitor));
+  labelled.images = listed.images;
+  return labelled;
+}
+
+std::vector<Index> load_among(const Model& model, const std::string& among, Monitor& monitor) {
+  const bool is_group = among == "all" || among == "seen" || among == "unseen";
+  return is_group ? classes_among(model, among)
+                  : classes_among(model, read_names(among), among, monitor);
+}
+
+Priors load_priors(const Context& context, const Model& model, const std::vector<Index>& among,
+                   const std::string& priors) {
+  if (const auto named = priors_named(priors)) return *named;
+  const Descriptions table = read_class_features(priors, {}, load_limit(context), context.monitor);
+  if (table.values.cols() != 1)
+    throw InputError("{} has {} columns of numbers, but --priors takes one: the abundance", priors,
+                     table.values.cols());
+  std::vector<std::pair<std::string, double>> abundances;
+  for (Index c = 0; c < table.values.rows(); ++c)
+    abundances.emplace_back(table.names[c], table.values(c));
+  return given_priors(model, among, abundances, priors);
 }
 
 ListedData list_data(const Context& context, const DataSource& source) {
   if (!source.folder.empty()) return load_xlsa17(context, source);
-  Descriptions classes = load_classes(context, source.classes);
+  std::vector<Descriptions> files = load_classes(context, source.classes);
   ListedImages listed = list_images(context, source.images);
-  const std::vector<std::string> labels = load_labels(
-      source.images, read_class_list(source.classes.names), listed, context.place.monitor);
-  align_square_gram(classes, labels);
-  Dataset dataset = Dataset::join(listed.images, labels, listed.name(), std::move(classes));
-  return {std::move(dataset), std::move(listed)};
+  const LabelledImages labelled = label(listed, source, context.monitor);
+  for (Descriptions& file : files) align_square_gram(file, labelled.labels);
+  return {Dataset::join(labelled, std::move(files)), std::move(listed)};
 }
 
 void encode_photos(ListedData& data, Monitor& monitor) {
@@ -166,7 +209,7 @@ void encode_photos(ListedData& data, Monitor& monitor) {
 
 ListedData load_data(const Context& context, const DataSource& source) {
   ListedData data = list_data(context, source);
-  encode_photos(data, context.place.monitor);
+  encode_photos(data, context.monitor);
   return data;
 }
 

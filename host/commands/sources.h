@@ -5,9 +5,10 @@
 #include <optional>
 
 #include "host/commands/image_files.h"
+#include "host/device/context.h"
 #include "host/evaluation/split.h"
-#include "host/model/context.h"
 #include "host/model/dataset.h"
+#include "host/model/predict.h"
 
 namespace wac {
 
@@ -27,6 +28,8 @@ struct ClassSource {
   std::string features;
   std::string gram;
   std::string names;  // of a matrix's rows, and of numbered labels
+
+  bool empty() const { return texts.empty() && features.empty() && gram.empty(); }
 };
 
 struct DataSource {
@@ -48,7 +51,21 @@ ListedImages list_images(const Context& context, const ImageSource& source,
 // Encodes the photos that wait, if any. Returns the rows that are left: the readable ones.
 std::vector<Index> encode_photos(ListedImages& listed, Monitor& monitor);
 
-Descriptions load_classes(const Context& context, const ClassSource& source);
+std::vector<Descriptions> load_classes(const Context& context, const ClassSource& source);
+// With a Gram matrix's columns in the order of the model's seen classes.
+std::vector<Descriptions> load_classes_for(const Context& context, const ClassSource& source,
+                                           const Model& model);
+
+// Both stages, for a model that exists. If photos wait, `check` is called before they are encoded.
+LabelledImages load_labelled_images(const Context& context, const DataSource& source,
+                                    const ModelEncoder& trained,
+                                    const std::function<void(const LabelledImages&)>& check);
+
+// "all", "seen", "unseen" or a file.
+std::vector<Index> load_among(const Model& model, const std::string& among, Monitor& monitor);
+// "batch", "equal" or a file.
+Priors load_priors(const Context& context, const Model& model, const std::vector<Index>& among,
+                   const std::string& priors);
 
 struct ListedData {
   Dataset dataset;

@@ -68,7 +68,8 @@ Vector familiarity_of(const FittedKind& fitted, const SparseRows& vectors, Descr
   if (fitted.kind->familiarity != nullptr)
     return fitted.kind->familiarity(fitted.learnt, batch, own);
   const auto unit = [](const SparseRows& rows) -> SparseRows {
-    return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal() * rows;
+    return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal() *
+           rows;
   };
   Matrix cosines = fitted.kind->form == Form::kGramRow
                        ? Matrix(vectors)
@@ -105,7 +106,8 @@ ClassViews ClassViews::select(const std::vector<Index>& classes,
 std::size_t ClassViews::digest() const {
   std::size_t digest = size();
   for (const ByKind& view : kinds)
-    digest = 31 * (31 * digest + hash_of_values(view.products)) + hash_of_values(view.squared_lengths);
+    digest =
+        31 * (31 * digest + hash_of_values(view.products)) + hash_of_values(view.squared_lengths);
   return digest;
 }
 

@@ -84,7 +84,8 @@ Matrix ClassKernel::Term::values(const ClassViews::ByKind& classes) const {
   }
   if (means.size() > 0) {
     values.rowwise() -= means.transpose();
-    values.colwise() -= (values * seen_is_described / std::max(seen_is_described.sum(), 1.0)).eval();
+    values.colwise() -=
+        (values * seen_is_described / std::max(seen_is_described.sum(), 1.0)).eval();
   }
   return (factor * classes.is_described).asDiagonal() * values * seen_is_described.asDiagonal();
 }

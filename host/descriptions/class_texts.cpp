@@ -47,8 +47,8 @@ ClassTexts::ClassTexts(const DescribedClasses& classes, Stemming stemming, bool 
   colours = Matrix::Zero(std::ssize(documents), kColourCount);
   for (const Index d : documents) {
     if (corpus.documents[d].empty()) {
-      throw InputError("{}: the text of '{}' has no words other than stop words",
-                       classes.source, classes.names[shares[d].row()]);
+      throw InputError("{}: the text of '{}' has no words other than stop words", classes.source,
+                       classes.names[shares[d].row()]);
     }
     int mentions = 0;
     for (std::int32_t& term : corpus.documents[d]) {

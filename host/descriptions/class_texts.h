@@ -2,8 +2,8 @@
 
 #include "host/core/monitor.h"
 #include "host/descriptions/corpus.h"
-#include "host/descriptions/tfidf.h"
 #include "host/descriptions/description.h"
+#include "host/descriptions/tfidf.h"
 
 namespace wac {
 

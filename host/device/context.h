@@ -29,7 +29,9 @@ struct Context {
   RunLimits run;
 
   // For a step that each rank does by itself and that is too small to save.
-  Context alone(Monitor& own) const { return {backend, own, single_rank(), null_checkpoint(), run}; }
+  Context alone(Monitor& own) const {
+    return {backend, own, single_rank(), null_checkpoint(), run};
+  }
   Context alone() const { return alone(monitor); }
 
   // Replaces device values by their sum over the ranks.

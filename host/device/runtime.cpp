@@ -34,8 +34,11 @@ Runtime::Runtime(const RuntimeOptions& options, Monitor& monitor)
     : ranks_(open_ranks(options.joins_ranks)),
       threads_(options.threads > 0 ? options.threads : threads_per_rank(*ranks_)),
       backend_(open_device(options.device, ranks_->rank_on_machine())),
-      context_{*backend_, ranks_->rank() == 0 ? monitor : null_monitor(), *ranks_,
-               null_checkpoint(), {options.memory, options.seed}} {}
+      context_{*backend_,
+               ranks_->rank() == 0 ? monitor : null_monitor(),
+               *ranks_,
+               null_checkpoint(),
+               {options.memory, options.seed}} {}
 
 Index parse_memory(const std::string& text) {
   double amount = 0;

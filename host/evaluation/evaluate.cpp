@@ -30,19 +30,22 @@ class RunMonitor final : public Monitor {
 };
 
 // All images of unseen classes come first.
-Measurement measure(Predictor& predictor, const Images& images, const Labels& labels, Question question) {
+Measurement measure(Predictor& predictor, const Images& images, const Labels& labels,
+                    Question question) {
   const Model& model = predictor.model();
   const bool has_probabilities = model.calibration && !question.is_raw;
   Tally tally(std::ranges::lower_bound(question.among, model.seen_count()) - question.among.begin(),
               std::ssize(question.among), has_probabilities);
+  question.priors.kind = Priors::Kind::kEqual;
   question.is_closed = true;
-  predictor.answer(images, question, [&](Answers& tile) { tally.add(tile.scores, &labels[tile.first]); });
+  predictor.answer(images, question,
+                   [&](Answers& tile) { tally.add(tile.scores, &labels[tile.first]); });
   return tally.finish();
 }
 
 Measurement measure_inductively(Predictor& predictor, const Images& images, const Labels& labels) {
   const std::vector<Index> all = classes_among(predictor.model(), "all");
-  Measurement measurement = measure(predictor, images, labels, {all, {Priors::Kind::kEqual}});
+  Measurement measurement = measure(predictor, images, labels, {all});
   const Metrics raw = measure(predictor, images, labels, {.among = all, .is_raw = true}).metrics;
   measurement.metrics.raw_auc = raw.auc;
   measurement.metrics.raw_recall = raw.recall;
@@ -59,8 +62,8 @@ Measurement measure_jointly(Predictor& predictor, const Images& images, Labels l
   // Among the unseen classes alone, the batch that refines them is the unseen images alone.
   std::erase_if(labels, [&](std::int32_t label) { return label < seen; });
   for (std::int32_t& label : labels) label -= seen;
-  const Measurement alone = measure(predictor, images.select(index_range(0, std::ssize(labels))), labels,
-                                    {.among = model.unseen(), .is_joint = true});
+  const Measurement alone = measure(predictor, images.select(index_range(0, std::ssize(labels))),
+                                    labels, {.among = model.unseen(), .is_joint = true});
   measurement.metrics.mau = alone.metrics.mau;
   measurement.metrics.per_image = alone.metrics.per_image;
   for (std::size_t u = 0; u < alone.classes.size(); ++u) {
@@ -97,8 +100,9 @@ std::string MethodResult::cell(const MetricInfo& metric) const {
                          : text(mean(metric));
 }
 
-Model train_on_split(const Context& context, const Dataset& dataset, const Split& split,
-                     const TrainOptions& options) {
+namespace {
+
+Dataset training_part(const Dataset& dataset, const Split& split) {
   require_zero_shot(dataset, split);
   std::vector<bool> takes_part(dataset.classes.names.size());
   for (const auto* rows : {&split.training, &split.unseen_test}) {
@@ -110,16 +114,34 @@ Model train_on_split(const Context& context, const Dataset& dataset, const Split
                    images_of(classes, pick(dataset.labels, split.training)).labels,
                    dataset.classes.select(classes)};
   keep_gram_columns(training.classes, classes);
-  return train(context, training, options);
+  return training;
+}
+
+bool can_be_joint(const std::string& method) { return method_named(method).joint_space != nullptr; }
+
+void check_methods(const EvaluateOptions& options) {
+  if (std::ranges::count_if(options.methods, can_be_joint) == 0 && options.joint)
+    throw InputError("--joint needs the method auto");
+}
+
+}  // namespace
+
+void check_evaluation(const Context& context, const Dataset& dataset, const Protocol& protocol,
+                      const EvaluateOptions& options) {
+  check_methods(options);
+  for (const Split& split : protocol.splits) require_zero_shot(dataset, split);
+  for (TrainOptions training = options.training; const std::string& method : options.methods) {
+    training.method = method;
+    check_training(context, training_part(dataset, protocol.splits.front()), training);
+  }
 }
 
 Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& protocol,
                     const EvaluateOptions& options) {
-  const auto can_be_joint = [](const std::string& name) { return method_named(name).joint_space != nullptr; };
-  if (std::ranges::count_if(options.methods, can_be_joint) == 0 && options.joint)
-    throw InputError("--joint needs the method auto");
+  check_methods(options);
   // Once, for all runs.
-  ClassEncoder().prepare(dataset.classes, Options().with(options.training.settings).descriptions, context.monitor);
+  ClassEncoder().prepare(dataset.classes, Options().with(options.training.settings).descriptions,
+                         context.monitor);
 
   Evaluation evaluation{fmt::format(
       "{}; {}", protocol.description,
@@ -137,23 +159,26 @@ Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& pro
       Context own = context.alone(monitor);
       own.run.held_bytes += dataset.bytes();
       const auto start = std::chrono::steady_clock::now();
-      const Model model = train_on_split(own, dataset, split, training);
+      const Model model = train(own, training_part(dataset, split), training);
       const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
 
       std::vector<Index> rows = split.unseen_test;
       rows.insert(rows.end(), split.seen_test.begin(), split.seen_test.end());
       const NameIndex columns(model.names());
       Labels labels;
-      for (const Index row : rows) labels.push_back(*columns.find(dataset.classes.names[dataset.labels[row]]));
+      for (const Index row : rows)
+        labels.push_back(*columns.find(dataset.classes.names[dataset.labels[row]]));
       const Images images = dataset.images.select(rows);
       Predictor predictor(own, model);
       const auto run = [&](Measurement measurement) {
-        return Run{std::move(measurement), model.names(), model.tuned, model.transfers, seconds.count()};
+        return Run{std::move(measurement), model.names(), model.tuned, model.transfers,
+                   seconds.count()};
       };
       inductive.runs.push_back(run(measure_inductively(predictor, images, labels)));
       if (options.joint && can_be_joint(method))
         transductive.runs.push_back(run(measure_jointly(predictor, images, labels)));
-      context.monitor.note(fmt::format("{}: trained in {:.1f} s {}", name, seconds.count(), model.tuned.describe()));
+      context.monitor.note(
+          fmt::format("{}: trained in {:.1f} s {}", name, seconds.count(), model.tuned.describe()));
     }
     evaluation.results.push_back(std::move(inductive));
     if (!transductive.runs.empty()) evaluation.results.push_back(std::move(transductive));
@@ -161,14 +186,17 @@ Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& pro
   return evaluation;
 }
 
-Evaluation evaluate_model(const Context& context, const Model& model, const LabelledImages& photos, bool joint) {
+Evaluation evaluate_model(const Context& context, const Model& model, const LabelledImages& photos,
+                          bool joint) {
   photos.require_label_for_each();
   const Images all = model.images.aligned(photos.images);
   DescribedClasses classes{.source = "the model", .names = model.names()};
   const std::vector<Index> found = classes.find_or_add(photos.labels, photos.label_source);
   const std::vector<Index> owners = model.owners_of(all);
   const auto rows_between = [&](Index first, Index last) {
-    return indices_where(all.rows(), [&](Index row) { return owners[row] < 0 && found[row] >= first && found[row] < last; });
+    return indices_where(all.rows(), [&](Index row) {
+      return owners[row] < 0 && found[row] >= first && found[row] < last;
+    });
   };
   std::vector<Index> rows = rows_between(model.seen_count(), model.size());
   const bool has_unseen = !rows.empty();
@@ -176,26 +204,32 @@ Evaluation evaluate_model(const Context& context, const Model& model, const Labe
   const std::vector<Index> unlisted = rows_between(model.size(), classes.size());
 
   if (const Index known = all.rows() - std::ssize(rows) - std::ssize(unlisted); known > 0)
-    context.monitor.warn(fmt::format("{} of the {} images are training photos, and are left out", known, all.rows()));
+    context.monitor.warn(fmt::format("{} of the {} images are training photos, and are left out",
+                                     known, all.rows()));
   if (!unlisted.empty()) {
-    context.monitor.warn(fmt::format("the model lacks {}, so {} images count as unlisted",
-                                     quoted_list({classes.names.begin() + model.size(), classes.names.end()}),
-                                     unlisted.size()));
+    context.monitor.warn(fmt::format(
+        "the model lacks {}, so {} images count as unlisted",
+        quoted_list({classes.names.begin() + model.size(), classes.names.end()}), unlisted.size()));
   }
-  if (rows.empty()) throw InputError("{} has no new image of any class of the model", photos.label_source);
+  if (rows.empty())
+    throw InputError("{} has no new image of any class of the model", photos.label_source);
 
   Labels labels;
   for (const Index row : rows) labels.push_back(found[row]);
   Predictor predictor(context, model);
-  Evaluation evaluation{fmt::format("a saved model on {} images of {}", rows.size() + unlisted.size(), photos.label_source)};
+  Evaluation evaluation{fmt::format("a saved model on {} images of {}",
+                                    rows.size() + unlisted.size(), photos.label_source)};
   const auto add_result = [&](bool is_transductive, Measurement measurement) {
-    evaluation.results.push_back({std::string(model.method->name), is_transductive,
-                                  {{std::move(measurement), model.names(), model.tuned, model.transfers}}});
+    evaluation.results.push_back(
+        {std::string(model.method->name),
+         is_transductive,
+         {{std::move(measurement), model.names(), model.tuned, model.transfers}}});
   };
   Measurement inductive = measure_inductively(predictor, all.select(rows), labels);
   if (!unlisted.empty() && model.calibration) {
-    const std::vector<Index> best = best_classes(predictor, all.select(unlisted),
-                                                 {classes_among(model, "all"), {Priors::Kind::kEqual}}, 0.5);
+    const std::vector<Index> best =
+        best_classes(predictor, all.select(unlisted),
+                     {classes_among(model, "all"), {Priors::Kind::kEqual}}, 0.5);
     inductive.metrics.unlisted = 1.0 * std::ranges::count(best, -1) / best.size();
   }
   add_result(false, std::move(inductive));

@@ -41,16 +41,17 @@ struct EvaluateOptions {
   bool joint = false;     // adds a transductive result for `auto`
 };
 
-// Trains on a split's training images, and writes its unseen classes. Nothing of the test images
-// but the set of unseen classes reaches the model.
-Model train_on_split(const Context& context, const Dataset& dataset, const Split& split,
-                     const TrainOptions& options);
+// Throws what evaluate() would of the names, descriptions and settings. It reads no image.
+void check_evaluation(const Context& context, const Dataset& dataset, const Protocol& protocol,
+                      const EvaluateOptions& options);
 
+// Nothing of a split's test images but the set of unseen classes reaches the model.
 Evaluation evaluate(const Context& context, Dataset dataset, const Protocol& protocol,
                     const EvaluateOptions& options);
 
 // Measures a saved model, on those of the images that it was not trained on.
-Evaluation evaluate_model(const Context& context, const Model& model, const LabelledImages& photos, bool joint);
+Evaluation evaluate_model(const Context& context, const Model& model, const LabelledImages& photos,
+                          bool joint);
 
 // Measures someone else's scores: a row per test image, a column per class of `classes`.
 struct GivenScores {

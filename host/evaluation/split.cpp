@@ -15,18 +15,23 @@ namespace {
 
 enum class Side { kLeftOut, kSeen, kUnseen };
 
-// Every fifth shot of each class, with all of its copies.
+// Every fifth shot of each class, with all of its copies. None, if the images are yet to come.
 std::vector<bool> find_tested_rows(const Dataset& dataset) {
-  const Shots shots = Shots::find(dataset.images, dataset.labels, dataset.classes.size(), {}, null_monitor());
+  if (dataset.images.rows() == 0) return std::vector<bool>(dataset.labels.size());
+  const Shots shots =
+      Shots::find(dataset.images, dataset.labels, dataset.classes.size(), {}, null_monitor());
   const std::vector<Index> leaders = shots.leaders();
   std::vector<bool> is_tested(dataset.labels.size());
-  for (const Index i : every_nth_of_class(pick(dataset.labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
+  for (const Index i :
+       every_nth_of_class(pick(dataset.labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
     is_tested[leaders[i]] = true;
-  for (std::size_t row = 0; row < is_tested.size(); ++row) is_tested[row] = is_tested[shots.leader[row]];
+  for (std::size_t row = 0; row < is_tested.size(); ++row)
+    is_tested[row] = is_tested[shots.leader[row]];
   return is_tested;
 }
 
-Split split_by_side(const Labels& labels, const std::vector<bool>& is_tested, const std::vector<Side>& sides) {
+Split split_by_side(const Labels& labels, const std::vector<bool>& is_tested,
+                    const std::vector<Side>& sides) {
   Split split;
   for (Index row = 0; row < std::ssize(labels); ++row) {
     if (sides[labels[row]] == Side::kUnseen) split.unseen_test.push_back(row);
@@ -102,10 +107,10 @@ Protocol class_fold_splits(const Dataset& dataset, Index folds,
     sizes[fold] += std::ssize(group);
     for (const Index c : group) sides[fold][c] = Side::kUnseen;
   }
-  Protocol protocol{fmt::format(
-      "{} class folds, {}, seed {}; every {}th shot of a seen class is held out", folds,
-      groups.empty() ? "at random (SC-Seen)" : "keeping groups together (SC-Unseen)", seed,
-      kSeenTestPeriod)};
+  Protocol protocol{
+      fmt::format("{} class folds, {}, seed {}; every {}th shot of a seen class is held out", folds,
+                  groups.empty() ? "at random (SC-Seen)" : "keeping groups together (SC-Unseen)",
+                  seed, kSeenTestPeriod)};
   const std::vector<bool> is_tested = find_tested_rows(dataset);
   for (const std::vector<Side>& fold : sides)
     protocol.splits.push_back(split_by_side(dataset.labels, is_tested, fold));
@@ -128,6 +133,9 @@ void require_zero_shot(const Dataset& dataset, const Split& split) {
   std::vector<bool> trains(dataset.classes.names.size());
   for (const Index row : split.training) trains[dataset.labels[row]] = true;
   for (const Index row : split.unseen_test) {
+    if (dataset.classes.descriptions[dataset.labels[row]].empty())
+      throw InputError("'{}' is to be unseen, but has no description",
+                       dataset.classes.names[dataset.labels[row]]);
     if (trains[dataset.labels[row]])
       throw InputError("'{}' is on both sides of the split",
                        dataset.classes.names[dataset.labels[row]]);

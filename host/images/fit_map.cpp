@@ -65,21 +65,24 @@ FeatureMap fit_feature_map(const Context& context, const Images& images, const L
                      images.select(sample_rows(labels, count, context.run.seed)));
   };
   if (const Index axes = options.pca; axes > 0) {
-    const Index most = std::min({array.cols(), array.rows() - 1, kPcaSample - 1});
-    if (axes > most)
-      throw InputError("pca is {}, but {} allows at most {}", axes, array.name(), most);
+    require_room_for_pca(axes, array);
     part.projection = principal_axes(context.backend, prepared(kPcaSample), axes);
   }
   if (options.gamma) {
     part.gamma = *options.gamma;
   } else if (kernel != ImageKernel::kNone && kernel != ImageKernel::kCosine) {
-    part.gamma =
-        usual_gamma(kernel, prepared(kKernelSample / 2), options.bandwidth);
+    part.gamma = usual_gamma(kernel, prepared(kKernelSample / 2), options.bandwidth);
   }
   return part;
 }
 
 }  // namespace
+
+void require_room_for_pca(Index axes, const Array& array) {
+  const Index most = std::min({array.cols(), array.rows() - 1, kPcaSample - 1});
+  if (axes > most)
+    throw InputError("pca is {}, but {} allows at most {}", axes, array.name(), most);
+}
 
 ImageMap fit_image_map(const Context& shared, const Images& images, const Labels& labels,
                        const ImageOptions& options, Index basis_size) {

@@ -9,7 +9,6 @@ namespace wac {
 
 enum class ImageKernel { kNone, kLinear, kCosine, kRbf, kExponential, kPrecomputed };
 
-
 struct ImageOptions {
   enum class Precision { kSingle, kDouble };
 
@@ -43,9 +42,9 @@ struct ImageOptions {
 struct FeatureMap {
   Index input_cols = 0;
   bool normalize = false;
-  Matrix projection;  // a row per principal axis, then its offset; empty for none
-  double gamma = 1;   // the kernel's own factor
-  double weight = 1;  // among the arrays
+  Matrix projection;                  // a row per principal axis, then its offset; empty for none
+  double gamma = 1;                   // the kernel's own factor
+  double weight = 1;                  // among the arrays
   std::vector<std::string> headings;  // of the columns, if they had any
 
   Index prepared_cols() const { return projection.size() == 0 ? input_cols : projection.rows(); }

@@ -55,7 +55,8 @@ class DeviceImageSpace final : public ImageSpace {
 
   void score(const DeviceClassifiers& classifiers, const ScoreVisitor& visit) override {
     const auto& weights = std::get<Buffer<Real>>(classifiers);
-    const Buffer<Real> products(backend_, std::min(rows_.tile_rows(), rows_.rows()), weights.rows, "a tile of scores");
+    const Buffer<Real> products(backend_, std::min(rows_.tile_rows(), rows_.rows()), weights.rows,
+                                "a tile of scores");
     MatrixOf<Real> tile;
     for (Index t = 0; t < rows_.tiles(); ++t) {
       context_.monitor.progress("Scoring images", t, rows_.tiles());
@@ -72,7 +73,9 @@ class DeviceImageSpace final : public ImageSpace {
     }
   }
 
-  Moments moments(Index classes) override { return find_moments(context_, rows_, labels_, classes); }
+  Moments moments(Index classes) override {
+    return find_moments(context_, rows_, labels_, classes);
+  }
 
   TransferSolution transfer(const Spectrum& classes, const Matrix* targets, const Matrix* start,
                             TransferOptions options) override {
@@ -83,8 +86,8 @@ class DeviceImageSpace final : public ImageSpace {
   }
 
   QpSolutions kernel_svms(double cost, const QpOptions& options) override {
-    QpSolutions svms =
-        solve_svms<Real>(context_, kernel_gram(), labels_, class_count(labels_), cost, true, options);
+    QpSolutions svms = solve_svms<Real>(context_, kernel_gram(), labels_, class_count(labels_),
+                                        cost, true, options);
     append_zero_column(svms.values);
     for (Index c = 0; c < svms.values.rows(); ++c) {
       svms.values(c, svms.values.cols() - 1) = svms.outcomes[c].sum_multiplier;
@@ -93,8 +96,8 @@ class DeviceImageSpace final : public ImageSpace {
   }
 
   QpSolutions linear_svms(double cost, const QpOptions& options) override {
-    QpSolutions svms = solve_svms<Real>(context_, linear_gram(), labels_, class_count(labels_), cost,
-                                        false, options);
+    QpSolutions svms = solve_svms<Real>(context_, linear_gram(), labels_, class_count(labels_),
+                                        cost, false, options);
     svms.values = combine_images<Real>(backend_, svms.values, basis_rows());
     return svms;
   }

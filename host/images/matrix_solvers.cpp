@@ -70,8 +70,8 @@ Spectrum check_transfer(Backend& backend, const Matrix& class_gram, const Array&
 }  // namespace
 
 template <class Real>
-void MatrixSolvers<Real>::gram(const Array& rows, const std::optional<Array>& cols, ImageKernel kernel,
-                      double gamma, View<Real> host_out) const {
+void MatrixSolvers<Real>::gram(const Array& rows, const std::optional<Array>& cols,
+                               ImageKernel kernel, double gamma, View<Real> host_out) const {
   const ImageMap map{.kernel = kernel,
                      .parts = {{.input_cols = cols.value_or(rows).cols(), .gamma = gamma}},
                      .basis = as_images(cols.value_or(rows))};
@@ -90,9 +90,9 @@ void MatrixSolvers<Real>::gram(const Array& rows, const std::optional<Array>& co
 
 template <class Real>
 TransferSolution MatrixSolvers<Real>::solve_transfer(const Matrix& class_gram, const Array& images,
-                                            const Labels& labels,
-                                            const std::optional<Matrix>& targets,
-                                            const TransferOptions& options) const {
+                                                     const Labels& labels,
+                                                     const std::optional<Matrix>& targets,
+                                                     const TransferOptions& options) const {
   const Spectrum classes = check_transfer(context.backend, class_gram, images, images.cols() + 1,
                                           labels, targets, options);
   const OnDevice<Real> storage(context.backend, images, true);
@@ -103,10 +103,9 @@ TransferSolution MatrixSolvers<Real>::solve_transfer(const Matrix& class_gram, c
 }
 
 template <class Real>
-std::pair<double, Matrix> MatrixSolvers<Real>::transfer_loss(const Matrix& psi, const Matrix& class_gram,
-                                                    const Array& images, const Labels& labels,
-                                                    const std::optional<Matrix>& targets,
-                                                    const TransferOptions& options) const {
+std::pair<double, Matrix> MatrixSolvers<Real>::transfer_loss(
+    const Matrix& psi, const Matrix& class_gram, const Array& images, const Labels& labels,
+    const std::optional<Matrix>& targets, const TransferOptions& options) const {
   const bool has_bias = psi.cols() != images.cols();
   const Index cols = images.cols() + (has_bias ? 1 : 0);
   const Spectrum classes =
@@ -125,7 +124,7 @@ std::pair<double, Matrix> MatrixSolvers<Real>::transfer_loss(const Matrix& psi, 
 
 template <class Real>
 QpSolutions MatrixSolvers<Real>::solve_qps(const Array& hessian, const BoxQps& problems,
-                                  const QpOptions& options) const {
+                                           const QpOptions& options) const {
   const Index count = problems.linear.rows();
   require_shape(problems.linear, "linear", count, hessian.cols());
   for (const Matrix* term : {&problems.lower, &problems.upper, &problems.start}) {
@@ -141,13 +140,13 @@ QpSolutions MatrixSolvers<Real>::solve_qps(const Array& hessian, const BoxQps& p
       throw InputError("the start of problem {} is not within its bounds", i);
     }
   }
-  return solve_box_qps<Real>(context, square_on_device<Real>(context.backend, hessian).view, problems,
-                             options);
+  return solve_box_qps<Real>(context, square_on_device<Real>(context.backend, hessian).view,
+                             problems, options);
 }
 
 template <class Real>
 QpSolutions MatrixSolvers<Real>::solve_svms(const Array& gram, const Labels& labels, double cost,
-                                   bool has_free_bias, const QpOptions& options) const {
+                                            bool has_free_bias, const QpOptions& options) const {
   require_labels(labels, gram, gram.rows());
   if (!(cost > 0)) throw InputError("cost must be above 0");
   return wac::solve_svms<Real>(context, square_on_device<Real>(context.backend, gram).view, labels,
@@ -156,8 +155,8 @@ QpSolutions MatrixSolvers<Real>::solve_svms(const Array& gram, const Labels& lab
 
 template <class Real>
 QpSolutions MatrixSolvers<Real>::adjust_one_class(const Array& gram, const Matrix& transferred,
-                                         const OneClassAdjustment& adjustment,
-                                         const QpOptions& options) const {
+                                                  const OneClassAdjustment& adjustment,
+                                                  const QpOptions& options) const {
   require_shape(transferred, "transferred", transferred.rows(), gram.cols());
   return wac::adjust_one_class<Real>(context, square_on_device<Real>(context.backend, gram).view,
                                      transferred, adjustment, options);

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
+#include "host/device/context.h"
 #include "host/images/image_map.h"
 #include "host/images/layout.h"
-#include "host/device/context.h"
 
 namespace wac {
 

@@ -1,8 +1,8 @@
 #include "host/images/moments.h"
 
-#include "host/core/indices.h"
-
 #include <numeric>
+
+#include "host/core/indices.h"
 
 namespace wac {
 

@@ -25,9 +25,8 @@ using Sketch = Eigen::Matrix<float, 1, kSketchSize>;
 class Sketcher {
  public:
   Sketcher(Index cols, bool normalizes) : signs_(cols), normalizes_(normalizes) {
-    std::ranges::generate(signs_, [random = std::mt19937()]() mutable {
-      return random() % 2 == 0 ? 1.0F : -1.0F;
-    });
+    std::ranges::generate(
+        signs_, [random = std::mt19937()]() mutable { return random() % 2 == 0 ? 1.0F : -1.0F; });
   }
 
   template <class Row>
@@ -35,8 +34,9 @@ class Sketcher {
     Sketch sketch = Sketch::Zero();
     for (Index first = 0; first < signs_.size(); first += kSketchSize) {
       const Index count = std::min(kSketchSize, signs_.size() - first);
-      sketch.head(count) +=
-          row.segment(first, count).template cast<float>().cwiseProduct(signs_.segment(first, count));
+      sketch.head(count) += row.segment(first, count)
+                                .template cast<float>()
+                                .cwiseProduct(signs_.segment(first, count));
     }
     return static_cast<float>(normalizes_ ? inverse_length : 1) * sketch;
   }
@@ -154,10 +154,10 @@ Shots Shots::find(const Images& images, const Labels& labels, Index classes,
                   const ImageOptions& options, Monitor& monitor, double copy_radius) {
   const Index cols = images.parts().front().cols();
   const Sketcher sketcher(cols, options.normalizes());
-  Shots shots{std::vector<Index>(labels.size()), std::vector<std::vector<Index>>(classes),
-              std::vector(classes, ClassPhotos{.look = Vector::Zero(cols)}),
-              copy_radius > 0 ? copy_radius
-                              : find_copy_radius(images, labels, classes, options, sketcher)};
+  Shots shots{
+      std::vector<Index>(labels.size()), std::vector<std::vector<Index>>(classes),
+      std::vector(classes, ClassPhotos{.look = Vector::Zero(cols)}),
+      copy_radius > 0 ? copy_radius : find_copy_radius(images, labels, classes, options, sketcher)};
   const Index capacity = std::max<Index>(8, kComparisons / images.rows());
   std::vector<RecentShots> recent(classes);
   std::vector<float> lots(labels.size());

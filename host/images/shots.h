@@ -23,10 +23,10 @@ struct ClassPhotos {
 };
 
 struct Shots {
-  std::vector<Index> leader;              // per image: the first row of its shot
-  std::vector<std::vector<Index>> rows;   // per class: its leaders, the exemplars first
-  std::vector<ClassPhotos> classes;       // all but their `sum`
-  double copy_radius;                     // squared, within which a photo is a near-copy
+  std::vector<Index> leader;             // per image: the first row of its shot
+  std::vector<std::vector<Index>> rows;  // per class: its leaders, the exemplars first
+  std::vector<ClassPhotos> classes;      // all but their `sum`
+  double copy_radius;                    // squared, within which a photo is a near-copy
 
   // In one pass. With no `copy_radius`, it follows from the spread within these classes.
   static Shots find(const Images& images, const Labels& labels, Index classes,

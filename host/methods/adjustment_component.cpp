@@ -26,8 +26,8 @@ Matrix adjusted_hyperplanes(TrainingSet& set, const Options& options, const Matr
   const HyperplaneAdjustment adjustment{
       options.adjustment.has_seen_constraint ? options.adjustment.slack_cost : 0,
       has_transfer ? options.adjustment.correlation() : std::nullopt};
-  return record_adjustment(set, set.images.adjust_hyperplanes(priors, transfer, adjustment,
-                                                                    qp_accuracy(options)));
+  return record_adjustment(
+      set, set.images.adjust_hyperplanes(priors, transfer, adjustment, qp_accuracy(options)));
 }
 
 }  // namespace wac

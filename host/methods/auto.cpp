@@ -10,9 +10,10 @@ Fit fit_auto(TrainingSet& set, const Options& options) {
   const double ridge = shrinkage_ridge(moments, options.class_means.shrinkage);
   const ClassMeans means(whitening_factor(moments.scatter / moments.images, ridge), moments.means(),
                          set.shots);
-  Fit fit{{{"scorers", means.scorers}, {"mean_gram", means.gram}, {"centre", means.centre.transpose()}},
-          Directions::of_seen(set.kernel(options.class_kernel), set.shots, means.gram, options)
-              .classifiers(means.scorers)};
+  Fit fit{
+      {{"scorers", means.scorers}, {"mean_gram", means.gram}, {"centre", means.centre.transpose()}},
+      Directions::of_seen(set.kernel(options.class_kernel), set.shots, means.gram, options)
+          .classifiers(means.scorers)};
   fit.learnt.set("covariance_ridge", ridge);
   return fit;
 }

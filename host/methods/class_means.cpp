@@ -19,7 +19,8 @@ Directions directions_from(const Matrix& mixtures, const Matrix& gram, const Vec
   if (are_seen) cosines.diagonal().setConstant(-1);
   constexpr float kSharpness = 10;  // of a soft maximum over the other seen classes
   const Eigen::ArrayXd nearness =
-      (log_sum_exp(cosines, kSharpness).cast<double>().array() - std::log(gram.rows())) / kSharpness;
+      (log_sum_exp(cosines, kSharpness).cast<double>().array() - std::log(gram.rows())) /
+      kSharpness;
   return {scales.asDiagonal() * mixtures, -hubness * reliance.array() * nearness};
 }
 
@@ -27,7 +28,8 @@ Directions directions_from(const Matrix& mixtures, const Matrix& gram, const Vec
 
 double shrinkage_ridge(const Moments& moments, double shrinkage) {
   const double spread = moments.scatter.trace() / moments.images;
-  const double size = spread + moments.sums.cwiseProduct(moments.means()).sum() / moments.counts.sum();
+  const double size =
+      spread + moments.sums.cwiseProduct(moments.means()).sum() / moments.counts.sum();
   // With one image per class there is no spread, and the floor leaves plain distances.
   return std::max(shrinkage * spread, 1e-4 * size + 1e-30) / moments.sums.cols();
 }

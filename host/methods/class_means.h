@@ -40,6 +40,6 @@ struct Directions {
 };
 
 std::unique_ptr<Rehearsal> rehearse_class_means(TrainingSet& set, const Options& options,
-                                                      const Exemplars& exemplars);
+                                                const Exemplars& exemplars);
 
 }  // namespace wac

@@ -65,9 +65,10 @@ class ClassMeansRehearsal final : public Rehearsal {
     Matrix classifiers(shots.size(), means.scorers.cols());
     classifiers(seen, Eigen::all) =
         Directions::of_seen(kernel, shots(seen), means.gram, options).classifiers(means.scorers);
-    classifiers(unseen, Eigen::all) = Directions::of_unseen(kernel, shots(seen), means.gram, options,
-                                                            set_.classes.select(unseen, seen))
-                                          .classifiers(means.scorers);
+    classifiers(unseen, Eigen::all) =
+        Directions::of_unseen(kernel, shots(seen), means.gram, options,
+                              set_.classes.select(unseen, seen))
+            .classifiers(means.scorers);
     return held_out_->scores(classifiers);
   }
 

@@ -27,8 +27,8 @@ Matrix write_svm_dt(TrainingSet& set, const Options& options, const Learnt& lear
       1 / (std::min(1.0, options.adjustment.one_class_share) * images));
   const OneClassAdjustment adjustment{options.adjustment.one_class_weight, cap,
                                       options.adjustment.correlation()};
-  return record_adjustment(
-      set, set.images.adjust_one_class(transfer, adjustment, qp_accuracy(options)));
+  return record_adjustment(set,
+                           set.images.adjust_one_class(transfer, adjustment, qp_accuracy(options)));
 }
 
 }  // namespace

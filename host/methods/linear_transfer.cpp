@@ -16,7 +16,9 @@ Matrix write_linear_transfer(TrainingSet& set, const Options& options, const Lea
 Matrix write_constrained_dt(TrainingSet& set, const Options& options, const Learnt& learnt,
                             const ClassViews& classes) {
   const Matrix transfer = write_linear_transfer(set, options, learnt, classes);
-  return options.adjustment.adjusts_constrained_dt ? adjusted_hyperplanes(set, options, transfer, {}) : transfer;
+  return options.adjustment.adjusts_constrained_dt
+             ? adjusted_hyperplanes(set, options, transfer, {})
+             : transfer;
 }
 
 Fit fit_regression_dt(TrainingSet& set, const Options& options) {
@@ -27,8 +29,7 @@ Fit fit_regression_dt(TrainingSet& set, const Options& options) {
 
 Matrix write_regression_dt(TrainingSet& set, const Options& options, const Learnt& learnt,
                            const ClassViews& classes) {
-  return adjusted_hyperplanes(set, options,
-                              write_linear_transfer(set, options, learnt, classes),
+  return adjusted_hyperplanes(set, options, write_linear_transfer(set, options, learnt, classes),
                               twin_gaussian_process(set, options, learnt, classes));
 }
 

@@ -82,7 +82,8 @@ struct ConseOptions {
 
   void declare(Keys& keys) {
     keys.add("conse_classes", classes, "seen classes that an image is mixed from");
-    keys.add("conse_sharpness", sharpness, "the factor on SVM scores before the softmax", kPositive);
+    keys.add("conse_sharpness", sharpness, "the factor on SVM scores before the softmax",
+             kPositive);
   }
 };
 

@@ -43,7 +43,8 @@ class RefittingRehearsal final : public Rehearsal {
     const std::vector<Index> unseen = indices_where(shots.size(), shots.array() == 0);
     std::vector<Index> rows;
     for (const Index c : seen)
-      std::copy_n(seen_.shots.rows[c].begin() + held_out(c), Index(shots(c)), std::back_inserter(rows));
+      std::copy_n(seen_.shots.rows[c].begin() + held_out(c), Index(shots(c)),
+                  std::back_inserter(rows));
     std::ranges::sort(rows);
     start_trial(seen, rows, options);
     const Fit fit = method_.fit(*trial_->set, options);

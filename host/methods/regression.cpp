@@ -65,8 +65,7 @@ Matrix gaussian_process(TrainingSet& set, const Options& options, const Learnt& 
                         const ClassViews& classes) {
   const Matrix& svms = learnt_svms(set, learnt);
   const Vector mean = svms.colwise().mean();
-  const Matrix mixtures =
-      set.mixtures(options, classes);
+  const Matrix mixtures = set.mixtures(options, classes);
   return (mixtures * (svms.rowwise() - mean.transpose())).rowwise() + mean.transpose();
 }
 

@@ -16,7 +16,8 @@ class FitCache {
   template <class Key, class Make>
   const auto& get(const Key& key, Make make) {
     using Results = std::map<Key, decltype(make())>;
-    auto& results = std::any_cast<Results&>(sites_.try_emplace(typeid(Make), Results()).first->second);
+    auto& results =
+        std::any_cast<Results&>(sites_.try_emplace(typeid(Make), Results()).first->second);
     const auto found = results.find(key);
     return (found != results.end() ? found : results.emplace(key, make()).first)->second;
   }
@@ -51,7 +52,9 @@ struct TrainingSet {
   FitCache cache;
   SolverLog log;
 
-  const Moments& moments() { return summary ? *summary : summary.emplace(images.moments(classes.size())); }
+  const Moments& moments() {
+    return summary ? *summary : summary.emplace(images.moments(classes.size()));
+  }
 
   const ClassKernel& kernel(const ClassKernelOptions& options) {
     return cache.get(options, [&] { return ClassKernel(classes, options); });

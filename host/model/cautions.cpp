@@ -6,10 +6,12 @@ namespace wac {
 namespace {
 
 bool is_placeholder(const std::string& text) {
-  constexpr std::string_view kWholeTexts[] = {"todo", "to do", "tbd", "tba", "n a", "na", "nan",
-      "none", "null", "unknown", "missing", "xxx", "stub", "text", "description", "placeholder"};
+  constexpr std::string_view kWholeTexts[] = {
+      "todo", "to do",   "tbd",     "tba", "n a",  "na",   "nan",         "none",
+      "null", "unknown", "missing", "xxx", "stub", "text", "description", "placeholder"};
   constexpr std::string_view kPhrases[] = {"lorem ipsum", "no description", "not available",
-      "not found", "coming soon", "to be written", "to be added", "may refer to", "todo "};
+                                           "not found",   "coming soon",    "to be written",
+                                           "to be added", "may refer to",   "todo "};
   constexpr std::size_t kLongest = 500;
   if (text.size() > kLongest) return false;
 
@@ -33,7 +35,9 @@ bool is_placeholder(const std::string& text) {
 }  // namespace
 
 void review_descriptions(Monitor& monitor, Model& model, const std::vector<Index>& changed) {
-  std::map<std::reference_wrapper<const Description>, std::vector<std::string>, std::less<Description>> owners;
+  std::map<std::reference_wrapper<const Description>, std::vector<std::string>,
+           std::less<Description>>
+      owners;
   for (const ClassRecord& record : model.classes) {
     if (!record.description.empty()) owners[record.description].push_back(record.name);
   }
@@ -48,35 +52,33 @@ void review_descriptions(Monitor& monitor, Model& model, const std::vector<Index
     }
   }
 
-  std::vector<std::string> placeholders;
-  std::vector<std::string> unfamiliar;
+  std::map<Doubt, std::vector<std::string>> doubted;
   std::vector<std::string> groups;
   for (const Index c : changed) {
     const ClassRecord& record = model.classes[c];
-    if (record.doubt == Doubt::kPlaceholder) placeholders.push_back(record.name);
-    if (record.doubt == Doubt::kUnfamiliar) unfamiliar.push_back(record.name);
-    if (record.doubt == Doubt::kShared && !owners[record.description].empty())
-      groups.push_back(quoted_list(std::exchange(owners[record.description], {})));
+    if (record.doubt == Doubt::kShared) {
+      const std::vector<std::string> group = std::exchange(owners[record.description], {});
+      if (!group.empty()) groups.push_back(quoted_list(group));
+    } else if (record.doubt != Doubt::kNone) {
+      doubted[record.doubt].push_back(record.name);
+    }
   }
-  if (!placeholders.empty())
-    monitor.warn(fmt::format("the text of {} looks like a placeholder", quoted_list(placeholders)));
+  for (const auto& [doubt, names] : doubted)
+    monitor.warn(fmt::format("the description of {} {}", quoted_list(names), describe(doubt)));
   constexpr std::size_t kGroupsNamed = 10;
   for (std::size_t g = 0; g < std::min(groups.size(), kGroupsNamed); ++g)
     monitor.warn(groups[g] + " have the same description, which cannot tell them apart");
   if (groups.size() > kGroupsNamed)
     monitor.warn(fmt::format("so do {} more groups of classes", groups.size() - kGroupsNamed));
-  if (!unfamiliar.empty()) {
-    monitor.warn(fmt::format("the description of {} is too unlike any seen class's to trust its classifier",
-                             quoted_list(unfamiliar)));
-  }
 }
 
-void warn_of_lookalike_names(Monitor& monitor, const Model& model, const std::vector<Index>& added) {
+void warn_of_lookalike_names(Monitor& monitor, const Model& model,
+                             const std::vector<Index>& added) {
   if (added.empty()) return;
   const std::vector<std::string> names = model.names();
   const NameIndex earlier(pick(names, indices_where(model.size(), [&](Index c) {
-    return !std::ranges::binary_search(added, c);
-  })));
+                                 return !std::ranges::binary_search(added, c);
+                               })));
   for (const Index c : added) {
     if (const auto other = earlier.find_lookalike(names[c])) {
       monitor.warn(fmt::format("'{}' is a class of its own, though its name nearly equals '{}'",

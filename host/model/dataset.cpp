@@ -75,7 +75,8 @@ Dataset Dataset::join(const LabelledImages& photos, std::vector<Descriptions> fi
   Dataset dataset{images, {}, classes.sorted()};
   std::vector<Index> place;
   for (const std::string& name : classes.names)
-    place.push_back(std::ranges::lower_bound(dataset.classes.names, name) - dataset.classes.names.begin());
+    place.push_back(std::ranges::lower_bound(dataset.classes.names, name) -
+                    dataset.classes.names.begin());
   dataset.labels.reserve(labels.size());
   for (const Index c : found) dataset.labels.push_back(place[c]);
   return dataset;

@@ -41,7 +41,8 @@ void fit_classifiers(TrainingSet& set, Model& model, const EncodedClasses& unsee
 void write_classifiers(TrainingSet& set, Model& model, const std::vector<Index>& classes,
                        const EncodedClasses& encoded) {
   if (classes.empty()) return;
-  const Matrix rows = model.as_stored(model.method->write(set, model.options, model.learnt, encoded.views));
+  const Matrix rows =
+      model.as_stored(model.method->write(set, model.options, model.learnt, encoded.views));
   if (rows.cols() != model.classifiers.cols())
     throw InputError("the model is damaged: its classifiers have the wrong shape");
   model.classifiers.conservativeResize(model.size(), Eigen::NoChange);
@@ -68,12 +69,14 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
   // From the usual values, so that the result does not depend on the order of the edits.
   const Settings usual = Options().with(model.method->usual).settings();
   Settings untuned;
-  for (const auto& entry : model.tuned.values()) untuned.set(entry.first, usual.values().at(entry.first));
+  for (const auto& entry : model.tuned.values())
+    untuned.set(entry.first, usual.values().at(entry.first));
   model.options = model.options.with(untuned);
 
   const Exemplars exemplars = exemplars_of(model);
-  const std::vector<Survey> surveys = rehearse(
-      context, *model.method->rehearse(set, model.options, exemplars), model, set.classes, exemplars);
+  const std::vector<Survey> surveys =
+      rehearse(context, *model.method->rehearse(set, model.options, exemplars), model, set.classes,
+               exemplars);
   fit_classifiers(set, model, unseen);
   calibrate(set, model, surveys);
 }
@@ -101,7 +104,8 @@ void report_written(Monitor& monitor, const Model& model, const std::vector<Inde
   for (const Index c : classes) {
     const ClassRecord& record = model.classes[c];
     if (!record.twin_gp_failure.empty())
-      monitor.warn(fmt::format("'{}': Eq. 4 did not converge ({})", record.name, record.twin_gp_failure));
+      monitor.warn(
+          fmt::format("'{}': Eq. 4 did not converge ({})", record.name, record.twin_gp_failure));
     const auto& qp = record.adjustment;
     if (!qp) continue;
     largest_residual = std::max(largest_residual, qp->kkt_residual);

@@ -1,5 +1,6 @@
 #include "host/model/edit.h"
 
+#include <filesystem>
 #include <set>
 
 #include "host/io/names.h"
@@ -11,17 +12,21 @@ namespace {
 
 void require_editable(const Model& model, std::string_view change) {
   if (!model.method->is_editable()) {
-    throw InputError("{} needs all of the photos at once, so it cannot {}; train again, or use the method auto",
-                     model.method->name, change);
+    throw InputError(
+        "{} needs all of the photos at once, so it cannot {}; train again, or use the method auto",
+        model.method->name, change);
   }
   if (!model.has_records()) {
-    throw InputError("this model is of format 1, which keeps too little to {}; retrain it first", change);
+    throw InputError("this model is of format 1, which keeps too little to {}; retrain it first",
+                     change);
   }
 }
 
 // Tuning and calibration cost more than all the rest, and a small change hardly moves them.
 bool has_outgrown_rehearsal(const Model& model) {
-  const auto has_changed = [](double now, double then) { return std::abs(now - then) >= 0.2 * then; };
+  const auto has_changed = [](double now, double then) {
+    return std::abs(now - then) >= 0.2 * then;
+  };
   return has_changed(model.shots().sum(), model.rehearsed_shots) ||
          has_changed(model.seen_count(), model.rehearsed_classes);
 }
@@ -35,7 +40,8 @@ std::vector<const DescriptionKind*> kinds_of(const Model& model) {
 // Changes the records, and in commit() derives no more from them than the changes call for.
 class Edit {
  public:
-  Edit(const Context& context, Model& model) : context_(context), monitor_(context.monitor), model_(model) {}
+  Edit(const Context& context, Model& model)
+      : context_(context), monitor_(context.monitor), model_(model) {}
 
   void describe(const std::vector<Descriptions>& files) {
     if (files.empty()) return;
@@ -63,21 +69,24 @@ class Edit {
       record.description = prepared.descriptions[i];
       if (record.is_seen() && !model_.has_records() && is_as_encoded(changed[i])) continue;
       if (record.is_seen()) {
-        require_editable(model_, fmt::format("change the description of the seen class '{}'", record.name));
+        require_editable(model_,
+                         fmt::format("change the description of the seen class '{}'", record.name));
         have_seen_descriptions_changed_ = true;
       }
       described_.insert(record.name);
     }
     if (!replaced.empty()) monitor_.note("Replaced the description of " + quoted_list(replaced));
     if (const Index same = given.size() - std::ssize(described_); same > 0)
-      monitor_.note(fmt::format("{} of the {} descriptions are as the model has them", same, given.size()));
+      monitor_.note(
+          fmt::format("{} of the {} descriptions are as the model has them", same, given.size()));
   }
 
   // Each label's class, which may be new.
   std::vector<Index> find_classes(const LabelledImages& photos) {
     DescribedClasses classes{.source = "the model", .names = model_.names()};
     std::vector<Index> found = classes.find_or_add(photos.labels, photos.label_source);
-    const std::vector<std::string> undescribed(classes.names.begin() + model_.size(), classes.names.end());
+    const std::vector<std::string> undescribed(classes.names.begin() + model_.size(),
+                                               classes.names.end());
     for (const std::string& name : undescribed) add_class(name);
     if (!undescribed.empty() && !model_.descriptions.kinds.empty())
       monitor_.warn(fmt::format("there is no description of {}, which will rest on photos alone",
@@ -101,23 +110,27 @@ class Edit {
       return model_.classes[c].is_seen() || shots.classes[c].count > 0;
     }));
     have_seen_descriptions_changed_ |= seen > model_.seen_count();
-    for (Index c = 0; c < model_.size(); ++c) model_.classes[c].photos.add(shots.classes[c], model_.images, seen);
+    for (Index c = 0; c < model_.size(); ++c)
+      model_.classes[c].photos.add(shots.classes[c], model_.images, seen);
 
     const std::vector<Index> place = put_in_order();
     const std::vector<Index> leaders = shots.leaders();
     labels = pick(labels, leaders);
     for (std::int32_t& c : labels) c = place[c];
     const Budget budget = Budget::find(context_, images);
-    require_memory(budget, 48.0 * model_.scatter.size(), 12.0 * model_.scatter.size(), "adding photos");
+    require_memory(budget, 48.0 * model_.scatter.size(), 12.0 * model_.scatter.size(),
+                   "adding photos");
     add_moments(model_, *ImageSpace::make(context_, model_.images, images.select(leaders), labels,
-                                          plan_scoring(model_.images, 0, budget), ImageSpace::Role::kOther));
+                                          plan_scoring(model_.images, 0, budget),
+                                          ImageSpace::Role::kOther));
     have_photos_changed_ = true;
     monitor_.note(fmt::format("Added {} photos of {} classes", rows.size(),
                               std::set(labels.begin(), labels.end()).size()));
   }
 
   void remove(const std::vector<std::string>& names) {
-    const std::vector<Index> found = NameIndex(model_.names()).require_all(names, "the model has no class");
+    const std::vector<Index> found =
+        NameIndex(model_.names()).require_all(names, "the model has no class");
     const std::set<Index> gone(found.begin(), found.end());
     const Index seen = model_.seen_count();
     const Index seen_gone = std::distance(gone.begin(), gone.lower_bound(seen));
@@ -125,7 +138,8 @@ class Edit {
     if (seen_gone > 0) require_editable(model_, "remove a seen class");
     if (seen - seen_gone < 2) throw InputError("a model needs at least 2 classes with photos");
 
-    const std::vector<Index> kept = indices_where(model_.size(), [&](Index c) { return !gone.contains(c); });
+    const std::vector<Index> kept =
+        indices_where(model_.size(), [&](Index c) { return !gone.contains(c); });
     model_.classes = pick(model_.classes, kept);
     model_.classifiers = model_.classifiers(kept, Eigen::all).eval();
     monitor_.note(fmt::format("Removed {} classes", gone.size()));
@@ -142,9 +156,11 @@ class Edit {
     if (have_photos_changed_ || have_seen_descriptions_changed_) {
       const auto kinds = kinds_of(model_);
       if (have_seen_descriptions_changed_)
-        model_.descriptions = ClassEncoder::fit(described(model_.seen()), model_.options.descriptions);
+        model_.descriptions =
+            ClassEncoder::fit(described(model_.seen()), model_.options.descriptions);
       const bool is_stale = kinds != kinds_of(model_) || has_outgrown_rehearsal(model_);
-      derive_from_records(context_, model_, encode(model_.unseen()), is_stale ? Rehearse::kYes : Rehearse::kNo);
+      derive_from_records(context_, model_, encode(model_.unseen()),
+                          is_stale ? Rehearse::kYes : Rehearse::kNo);
     } else if (!written.empty()) {
       write_only(written);
     }
@@ -160,7 +176,8 @@ class Edit {
   }
 
   std::vector<Index> places_of(const std::set<std::string>& names) const {
-    return indices_where(model_.size(), [&](Index c) { return names.contains(model_.classes[c].name); });
+    return indices_where(model_.size(),
+                         [&](Index c) { return names.contains(model_.classes[c].name); });
   }
 
   DescribedClasses described(const std::vector<Index>& classes) const {
@@ -174,14 +191,17 @@ class Edit {
   }
 
   void align_attributes(DescribedClasses& given) {
-    if (std::ranges::none_of(kinds_of(model_), [](const auto* kind) { return kind->name == kAttributes; }) &&
+    if (std::ranges::none_of(kinds_of(model_),
+                             [](const auto* kind) { return kind->name == kAttributes; }) &&
         model_.attribute_headings.empty()) {
       model_.attribute_headings = given.columns;
     }
-    const std::vector<Index> order = match_columns(model_.attribute_headings, given.columns, given.source);
+    const std::vector<Index> order =
+        match_columns(model_.attribute_headings, given.columns, given.source);
     for (Description& description : given.descriptions) {
       const auto row = description.vectors.find(kAttributes);
-      if (!order.empty() && row != description.vectors.end()) row->second = pick(row->second, order);
+      if (!order.empty() && row != description.vectors.end())
+        row->second = pick(row->second, order);
     }
   }
 
@@ -202,10 +222,12 @@ class Edit {
       if (c >= 0 && c != classes[row]) relabelled.insert(model_.classes[c].name);
     }
     if (const Index known = images.rows() - std::ssize(rows); known > 0)
-      monitor_.warn(fmt::format("the model already has {} of the {} photos, and leaves those out", known, images.rows()));
+      monitor_.warn(fmt::format("the model already has {} of the {} photos, and leaves those out",
+                                known, images.rows()));
     if (!relabelled.empty()) {
-      monitor_.warn(fmt::format("it has some of them as {}; to relabel photos, remove that class and add it again",
-                                quoted_list({relabelled.begin(), relabelled.end()})));
+      monitor_.warn(fmt::format(
+          "it has some of them as {}; to relabel photos, remove that class and add it again",
+          quoted_list({relabelled.begin(), relabelled.end()})));
     }
     return rows;
   }
@@ -214,8 +236,10 @@ class Edit {
   std::vector<Index> put_in_order() {
     std::vector<ClassRecord>& records = model_.classes;
     std::vector<Index> order = index_range(0, model_.size());
-    const auto unseen = std::ranges::stable_partition(order, [&](Index c) { return records[c].is_seen(); });
-    std::ranges::sort(order.begin(), unseen.begin(), {}, [&](Index c) -> const std::string& { return records[c].name; });
+    const auto unseen =
+        std::ranges::stable_partition(order, [&](Index c) { return records[c].is_seen(); });
+    std::ranges::sort(order.begin(), unseen.begin(), {},
+                      [&](Index c) -> const std::string& { return records[c].name; });
     std::vector<Index> place(order.size());
     std::vector<ClassRecord> ordered;
     for (const Index c : order) {
@@ -234,8 +258,10 @@ class Edit {
     const double gram_cols = model_.images.cols() + (model_.method->is_kernel_method() ? 0 : basis);
     require_memory(Budget::find(context_), 8.0 * 4 * count * gram_cols,
                    real * basis * (gram_cols + 8 * std::min(count, kQpsAtOnce)), "writing");
-    const auto space = ImageSpace::make(context_, model_.images, {}, {}, {}, ImageSpace::Role::kOther);
-    TrainingSet set{context_, *space, model_.descriptions.seen_views(model_.seen_count()), model_.shots()};
+    const auto space =
+        ImageSpace::make(context_, model_.images, {}, {}, {}, ImageSpace::Role::kOther);
+    TrainingSet set{context_, *space, model_.descriptions.seen_views(model_.seen_count()),
+                    model_.shots()};
     write_classifiers(set, model_, classes, encoded);
   }
 
@@ -257,14 +283,20 @@ void write_classes(const Context& context, Model& model, const std::vector<Descr
   edit.commit();
 }
 
-void check_adding(const Model& model, const LabelledImages& photos, const std::vector<Descriptions>& files) {
+void check_adding(const Context& context, Model model, const LabelledImages& photos,
+                  const std::vector<Descriptions>& files) {
   require_editable(model, "add photos");
-  DescribedClasses classes{.source = "the model", .names = model.names()};
-  const NameIndex known(classes.names);
-  for (const std::string& name : DescribedClasses::join(files).names) {
-    if (!known.find(name)) classes.names.push_back(name);
-  }
-  classes.find_or_add(photos.labels, photos.label_source);
+  model.images.aligned(photos.images);
+  const Context quiet = context.alone(null_monitor());
+  Edit edit(quiet, model);
+  edit.describe(files);
+  edit.find_classes(photos);
+}
+
+void move_word_vectors(Model& model, const std::string& path) {
+  std::string& own = model.options.descriptions.word_vectors;
+  if (own.empty()) throw InputError("the model was not trained with word vectors");
+  own = std::filesystem::absolute(path).string();
 }
 
 void add_photos(const Context& context, Model& model, const LabelledImages& photos,

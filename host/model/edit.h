@@ -15,7 +15,10 @@ void add_photos(const Context& context, Model& model, const LabelledImages& phot
                 const std::vector<Descriptions>& files);
 
 // Throws what add_photos() would of the method and the names. It reads no image.
-void check_adding(const Model& model, const LabelledImages& photos, const std::vector<Descriptions>& files);
+void check_adding(const Context& context, Model model, const LabelledImages& photos,
+                  const std::vector<Descriptions>& files);
+
+void move_word_vectors(Model& model, const std::string& path);
 
 void remove_classes(const Context& context, Model& model, const std::vector<std::string>& names);
 

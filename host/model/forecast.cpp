@@ -23,8 +23,9 @@ std::optional<Range> expected_accuracy(const Model& model, const std::vector<Ind
 std::string describe_expected_accuracy(const Model& model) {
   const std::vector<Index> classes = model.unseen();
   if (classes.size() < 2) return "";
-  const std::string among = fmt::format("top-1 accuracy among the {} text-only classes (chance is {:.2g}%)",
-                                        classes.size(), 100.0 / classes.size());
+  const std::string among =
+      fmt::format("top-1 accuracy among the {} text-only classes (chance is {:.2g}%)",
+                  classes.size(), 100.0 / classes.size());
   const auto range = expected_accuracy(model, classes);
   return range ? fmt::format("Expect {:.0f}% to {:.0f}% {}", std::floor(100 * range->low),
                              std::ceil(100 * range->high), among)
@@ -34,12 +35,14 @@ std::string describe_expected_accuracy(const Model& model) {
 std::vector<Explanation> explain(const Model& model, const std::vector<Index>& classes) {
   if (classes.empty()) return {};
   const Options& options = model.options;
-  const EncodedClasses encoded = model.descriptions.encode(model.described(classes), options.descriptions);
+  const EncodedClasses encoded =
+      model.descriptions.encode(model.described(classes), options.descriptions);
   const ClassKernel kernel(model.descriptions.seen_views(model.seen_count()), options.class_kernel);
-  std::vector<Explanation> explanations = explain(
-      model.descriptions, encoded, options.class_kernel.weights,
-      kernel.regress(kernel.to_seen(encoded.views), TrainingSet::ridges(options.regression, model.shots())),
-      model.names());
+  std::vector<Explanation> explanations =
+      explain(model.descriptions, encoded, options.class_kernel.weights,
+              kernel.regress(kernel.to_seen(encoded.views),
+                             TrainingSet::ridges(options.regression, model.shots())),
+              model.names());
   for (std::size_t i = 0; i < classes.size(); ++i)
     explanations[i] = model.classes[classes[i]].explanation.value_or(explanations[i]);
   return explanations;

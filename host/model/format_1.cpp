@@ -18,7 +18,8 @@ void migrate_descriptions(const NpzReader& file, const Json& manifest, Model& mo
   fitted.learnt.set("file_bytes", file_bytes);
   for (const char* key : {"documents", "least_familiarity"}) fitted.learnt.set(key, json.at(key));
   for (const char* name : {"idf", "standardizer", "reduction"}) {
-    if (Matrix values = file.matrix<double>(name); values.size() > 0) fitted.learnt[name] = std::move(values);
+    if (Matrix values = file.matrix<double>(name); values.size() > 0)
+      fitted.learnt[name] = std::move(values);
   }
   for (const char* name : {"terms", "spellings"}) fitted.learnt.words[name] = file.strings(name);
   model.descriptions.kinds = {fitted};
@@ -26,7 +27,8 @@ void migrate_descriptions(const NpzReader& file, const Json& manifest, Model& mo
 
   const Matrix colours = file.matrix<double>("seen_colours");
   require_sound(colours.rows() == seen, "seen descriptions");
-  model.descriptions.kinds.push_back({&description_kind_named("colours"), all_described, colours.sparseView()});
+  model.descriptions.kinds.push_back(
+      {&description_kind_named("colours"), all_described, colours.sparseView()});
 }
 
 // Its classifiers gave each side's logits, and a gate on their log-mean-exps divided the
@@ -37,10 +39,13 @@ void migrate_auto(Model& model) {
   model.classifiers.bottomRows(model.size() - model.seen_count()) /= temperature;
   constexpr double kTypicalSeen = 3;
   constexpr double kTypicalWritten = 0.7;
-  const double log_odds = old.get("gate", 1, 3).row(0).dot(Eigen::RowVector3d(kTypicalSeen, kTypicalWritten, 1));
-  model.calibration = {.weights = {1, 0, -kTypicalSeen, 0, temperature, log_odds - kTypicalWritten, 0, 0}};
+  const double log_odds =
+      old.get("gate", 1, 3).row(0).dot(Eigen::RowVector3d(kTypicalSeen, kTypicalWritten, 1));
+  model.calibration = {
+      .weights = {1, 0, -kTypicalSeen, 0, temperature, log_odds - kTypicalWritten, 0, 0}};
 
-  const Matrix& factor = old.get("covariance_factor", model.images.cols() - 1, model.images.cols() - 1);
+  const Matrix& factor =
+      old.get("covariance_factor", model.images.cols() - 1, model.images.cols() - 1);
   model.scatter = factor * factor.transpose();
   model.scatter_shots = 1;
   model.learnt.set("covariance_ridge", 0);

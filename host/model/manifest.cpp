@@ -21,7 +21,8 @@ Json settings_json(const Settings& settings) {
   Json json = Json::object();
   for (const auto& [key, value] : settings.values()) {
     const Json number = Json::parse(value, nullptr, false);
-    json[key] = number.is_number() && key != "word_vectors" ? Json(number.get<double>()) : Json(value);
+    json[key] =
+        number.is_number() && key != "word_vectors" ? Json(number.get<double>()) : Json(value);
   }
   return json;
 }
@@ -65,13 +66,14 @@ void add_solves(Json& json, const ClassRecord& record) {
 Json calibration_json(const Model& model) {
   if (!model.calibration) return {};
   const auto& [photographed, text_only, weights] = *model.calibration;
-  return {{"photographed", {photographed.mean, photographed.spread}},
-          {"text_only", {text_only.mean, text_only.spread}},
-          {"weights", std::vector(weights.begin(), weights.end())},
-          {"familiarity", {model.novelty.mean, model.novelty.spread}},
-          {"sharpness", model.sharpness ? Json{model.sharpness->low, model.sharpness->high} : Json()},
-          {"shots", model.rehearsed_shots},
-          {"classes", model.rehearsed_classes}};
+  return {
+      {"photographed", {photographed.mean, photographed.spread}},
+      {"text_only", {text_only.mean, text_only.spread}},
+      {"weights", std::vector(weights.begin(), weights.end())},
+      {"familiarity", {model.novelty.mean, model.novelty.spread}},
+      {"sharpness", model.sharpness ? Json{model.sharpness->low, model.sharpness->high} : Json()},
+      {"shots", model.rehearsed_shots},
+      {"classes", model.rehearsed_classes}};
 }
 
 void read_calibration(const Json& json, Model& model) {
@@ -81,9 +83,11 @@ void read_calibration(const Json& json, Model& model) {
     return own;
   };
   model.calibration = {scale("photographed"), scale("text_only"),
-                       Calibration::Weights::NullaryExpr([&](Index i) { return json.at("weights").at(i).get<double>(); })};
+                       Calibration::Weights::NullaryExpr(
+                           [&](Index i) { return json.at("weights").at(i).get<double>(); })};
   model.novelty = {{}, scale("familiarity").mean, scale("familiarity").spread};
-  if (const Json& range = json.at("sharpness"); !range.is_null()) model.sharpness = {range.at(0), range.at(1)};
+  if (const Json& range = json.at("sharpness"); !range.is_null())
+    model.sharpness = {range.at(0), range.at(1)};
   model.rehearsed_shots = json.at("shots");
   model.rehearsed_classes = json.at("classes");
 }
@@ -104,8 +108,10 @@ Json manifest_of(const Model& model) {
             {"copy_radius", model.copy_radius},
             {"scatter_shots", model.scatter_shots},
             {"calibration", calibration_json(model)}};
-  for (const char* list : {"descriptions", "image_arrays", "learnt", "solves"}) json[list] = Json::array();
-  for (const FittedKind& fitted : model.descriptions.kinds) json["descriptions"].push_back(fitted.kind->name);
+  for (const char* list : {"descriptions", "image_arrays", "learnt", "solves"})
+    json[list] = Json::array();
+  for (const FittedKind& fitted : model.descriptions.kinds)
+    json["descriptions"].push_back(fitted.kind->name);
   for (const FeatureMap& part : model.images.parts) {
     json["image_arrays"].push_back({{"columns", part.input_cols},
                                     {"normalize", part.normalize},
@@ -171,7 +177,8 @@ void read_record(const Json& json, ClassRecord& record) {
   record.description.texts = json.value("texts", std::vector<std::string>());
   record.twin_gp_failure = json.value("twin_gp_failure", "");
   if (json.contains("words"))
-    record.explanation = {parse_influences(json.at("seen_classes")), parse_influences(json["words"])};
+    record.explanation = {parse_influences(json.at("seen_classes")),
+                          parse_influences(json["words"])};
   if (json.contains("qp")) {
     const Json& qp = json["qp"];
     record.adjustment = {enum_named<QpStatus>(kStatusNames, qp.at("status")), qp.at("steps"),
@@ -185,7 +192,8 @@ Json written_json(const Model& model, const std::vector<Index>& classes) {
   Json all = Json::array();
   for (std::size_t i = 0; i < classes.size(); ++i) {
     const ClassRecord& record = model.classes[classes[i]];
-    Json& json = all.emplace_back(Json{{"class", record.name}, {"unfamiliar", record.doubt == Doubt::kUnfamiliar}});
+    Json& json = all.emplace_back(
+        Json{{"class", record.name}, {"unfamiliar", record.doubt == Doubt::kUnfamiliar}});
     add_explanation(json, explanations[i]);
     add_solves(json, record);
   }

@@ -40,8 +40,9 @@ SparseRows load_sparse(const NpzReader& file, const std::string& prefix, Index r
   for (Index r = 0; r < rows; ++r) {
     loaded.startVec(r);
     for (Index i = starts[r]; i < starts[r + 1]; ++i) {
-      require_sound(columns[i] > (i == starts[r] ? -1 : columns[i - 1]) && columns[i] < loaded.cols(),
-                    "seen descriptions");
+      require_sound(
+          columns[i] > (i == starts[r] ? -1 : columns[i - 1]) && columns[i] < loaded.cols(),
+          "seen descriptions");
       loaded.insertBack(r, columns[i]) = values(i);
     }
   }

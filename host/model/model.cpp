@@ -14,6 +14,12 @@ Array owned_copy(const Array& array) {
 
 }  // namespace
 
+std::string_view describe(Doubt doubt) {
+  constexpr std::string_view kReasons[] = {"is sound", "is too unlike any seen class's to trust",
+                                           "looks like a placeholder", "is another class's too"};
+  return kReasons[static_cast<int>(doubt)];
+}
+
 Index Model::seen_count() const {
   return std::ranges::partition_point(classes, &ClassRecord::is_seen) - classes.begin();
 }
@@ -53,7 +59,8 @@ std::vector<Index> Model::owners_of(const Images& aligned) const {
     }
   }
   std::vector<Index> owners;
-  std::ranges::transform(prints, std::back_inserter(owners), [&](std::uint64_t print) { return owner[print]; });
+  std::ranges::transform(prints, std::back_inserter(owners),
+                         [&](std::uint64_t print) { return owner[print]; });
   return owners;
 }
 

@@ -12,6 +12,7 @@ namespace wac {
 
 // Why a description may not be trusted.
 enum class Doubt { kNone, kUnfamiliar, kPlaceholder, kShared };
+std::string_view describe(Doubt doubt);  // what follows "its description"
 
 // All that is known of one class. It is seen once it has a photo.
 struct ClassRecord {

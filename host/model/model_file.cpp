@@ -11,7 +11,9 @@ constexpr const char* kManifest = "manifest.json";
 constexpr const char* kRecords = "records.json";
 using Integers = std::vector<std::int64_t>;
 
-std::string numbered(const char* name, std::size_t part) { return fmt::format("{}_{}", name, part); }
+std::string numbered(const char* name, std::size_t part) {
+  return fmt::format("{}_{}", name, part);
+}
 
 class ModelWriter {
  public:
@@ -25,7 +27,8 @@ class ModelWriter {
     add_in_precision("prototypes", model_.novelty.prototypes);
     add_per_class("photo_counts", [](const ClassRecord& record) { return record.photos.count; });
     add_per_class("shot_counts", [](const ClassRecord& record) { return record.photos.shots; });
-    add_per_class("doubts", [](const ClassRecord& record) { return static_cast<Index>(record.doubt); });
+    add_per_class("doubts",
+                  [](const ClassRecord& record) { return static_cast<Index>(record.doubt); });
     write_images();
     write_descriptions();
     write_photos();
@@ -52,7 +55,8 @@ class ModelWriter {
       add_in_precision(numbered("projection", p), map.parts[p].projection);
       if (!map.parts[p].headings.empty()) file_.add(numbered("headings", p), map.parts[p].headings);
       if (!model_.keeps_basis()) continue;
-      file_.add(numbered("basis", p), map.basis.parts()[p], map.is_double ? Element::kFloat64 : Element::kFloat32);
+      file_.add(numbered("basis", p), map.basis.parts()[p],
+                map.is_double ? Element::kFloat64 : Element::kFloat32);
     }
   }
 
@@ -72,21 +76,25 @@ class ModelWriter {
       const auto& [classes, values] = entry;
       const Index width = std::ssize(values) / std::ssize(classes);
       file_.add("described_by/" + kind, classes);
-      file_.add("vectors/" + kind, View<const double>{values.data(), std::ssize(classes), width, width});
+      file_.add("vectors/" + kind,
+                View<const double>{values.data(), std::ssize(classes), width, width});
     }
     file_.add("attribute_headings", model_.attribute_headings);
 
     for (const auto& [kind, learnt, seen] : model_.descriptions.kinds) {
       save_sparse(file_, fmt::format("{}/seen_", kind->name), seen);
-      for (const auto& [name, values] : learnt) file_.add(fmt::format("{}/learnt/{}", kind->name, name), view_of(values));
-      for (const auto& [name, words] : learnt.words) file_.add(fmt::format("{}/words/{}", kind->name, name), words);
+      for (const auto& [name, values] : learnt)
+        file_.add(fmt::format("{}/learnt/{}", kind->name, name), view_of(values));
+      for (const auto& [name, words] : learnt.words)
+        file_.add(fmt::format("{}/words/{}", kind->name, name), words);
     }
   }
 
   void write_photos() {
     Integers fingerprints;
     for (const ClassRecord& record : model_.classes)
-      fingerprints.insert(fingerprints.end(), record.photos.fingerprints.begin(), record.photos.fingerprints.end());
+      fingerprints.insert(fingerprints.end(), record.photos.fingerprints.begin(),
+                          record.photos.fingerprints.end());
     file_.add("fingerprints", fingerprints);
     add_in_precision("scatter", model_.scatter);
     if (!model_.method->is_editable() || !model_.has_records()) return;
@@ -103,8 +111,10 @@ class ModelWriter {
     };
     add_stacked("sums", [](const ClassPhotos& photos) { return photos.sum.transpose(); });
     add_stacked("looks", [](const ClassPhotos& photos) { return photos.look.transpose(); });
-    add_stacked("exemplars", [](const ClassPhotos& photos) -> const Matrix& { return photos.exemplars; });
-    add_per_class("exemplar_counts", [](const ClassRecord& record) { return record.photos.exemplars.rows(); });
+    add_stacked("exemplars",
+                [](const ClassPhotos& photos) -> const Matrix& { return photos.exemplars; });
+    add_per_class("exemplar_counts",
+                  [](const ClassRecord& record) { return record.photos.exemplars.rows(); });
   }
 
   const Model& model_;
@@ -120,8 +130,9 @@ class ModelReader {
     for (std::string& name : file_.strings("classes")) model_.classes.push_back({std::move(name)});
     read_images();
     for (auto& [name, values] : model_.learnt) values = file_.matrix<double>(name);
-    model_.classifiers = matrix("classifiers", model_.size(),
-                                model_.method->activate == nullptr ? model_.images.cols() : Learnt::kAny);
+    model_.classifiers =
+        matrix("classifiers", model_.size(),
+               model_.method->activate == nullptr ? model_.images.cols() : Learnt::kAny);
     if (manifest_.at("format_version") == 1) {
       migrate_format_1(file_, manifest_, model_);
       return std::move(model_);
@@ -142,14 +153,18 @@ class ModelReader {
   Matrix matrix(const std::string& name, Index rows, Index cols) const {
     Matrix values = file_.matrix<double>(name);
     require_sound((rows == Learnt::kAny || values.rows() == rows) &&
-                      (cols == Learnt::kAny || values.cols() == cols) && std::isfinite(values.sum()), name);
+                      (cols == Learnt::kAny || values.cols() == cols) &&
+                      std::isfinite(values.sum()),
+                  name);
     return values;
   }
 
   Integers per_class(const std::string& name, Index limit = kMaxExtent) const {
     Integers values = file_.integers(name);
-    require_sound(std::ssize(values) == model_.size() &&
-                      std::ranges::all_of(values, [&](Index value) { return value >= 0 && value <= limit; }), name);
+    require_sound(
+        std::ssize(values) == model_.size() &&
+            std::ranges::all_of(values, [&](Index value) { return value >= 0 && value <= limit; }),
+        name);
     return values;
   }
 
@@ -161,9 +176,12 @@ class ModelReader {
     for (std::size_t p = 0; p < map.parts.size(); ++p) {
       FeatureMap& part = map.parts[p];
       part.projection = file_.matrix<double>(numbered("projection", p));
-      if (file_.has(numbered("headings", p))) part.headings = file_.strings(numbered("headings", p));
-      require_sound(part.projection.size() == 0 || part.projection.cols() == part.input_cols + 1, "principal axes");
-      require_sound(std::ranges::all_of(map.gram_columns, [&](Index c) { return c >= 0 && c < part.input_cols; }),
+      if (file_.has(numbered("headings", p)))
+        part.headings = file_.strings(numbered("headings", p));
+      require_sound(part.projection.size() == 0 || part.projection.cols() == part.input_cols + 1,
+                    "principal axes");
+      require_sound(std::ranges::all_of(map.gram_columns,
+                                        [&](Index c) { return c >= 0 && c < part.input_cols; }),
                     "Gram columns");
       if (!model_.keeps_basis()) continue;
       basis.push_back(file_.array(numbered("basis", p)));
@@ -194,13 +212,17 @@ class ModelReader {
       const Integers classes = file_.integers("described_by/" + kind);
       const Matrix values = matrix("vectors/" + kind, std::ssize(classes), Learnt::kAny);
       for (Index i = 0; i < values.rows(); ++i)
-        model_.classes.at(classes[i]).description.vectors[kind].assign(values.row(i).begin(), values.row(i).end());
+        model_.classes.at(classes[i])
+            .description.vectors[kind]
+            .assign(values.row(i).begin(), values.row(i).end());
     }
     model_.attribute_headings = file_.strings("attribute_headings");
 
     for (const std::string kind : manifest_.at("descriptions")) {
       FittedKind& fitted = model_.descriptions.kinds.emplace_back(
-          FittedKind{&description_kind_named(kind), {}, load_sparse(file_, kind + "/seen_", model_.seen_count())});
+          FittedKind{&description_kind_named(kind),
+                     {},
+                     load_sparse(file_, kind + "/seen_", model_.seen_count())});
       for (const std::string& name : members_below(file_, kind + "/learnt/"))
         fitted.learnt[name] = file_.matrix<double>(fmt::format("{}/learnt/{}", kind, name));
       for (const std::string& name : members_below(file_, kind + "/words/"))
@@ -214,7 +236,7 @@ class ModelReader {
     if (model_.method->is_editable()) model_.scatter = matrix("scatter", cols, cols);
     if (!model_.has_records()) return;
     const Integers fingerprints = file_.integers("fingerprints");
-    for (auto next = fingerprints.begin(); ClassRecord& record : model_.classes) {
+    for (auto next = fingerprints.begin(); ClassRecord & record : model_.classes) {
       require_sound(record.photos.count <= fingerprints.end() - next, "fingerprints");
       record.photos.fingerprints.assign(next, next + record.photos.count);
       next += record.photos.count;
@@ -224,7 +246,8 @@ class ModelReader {
     Index input_cols = 0;
     for (const FeatureMap& part : model_.images.parts) input_cols += part.input_cols;
     const Integers counts = per_class("exemplar_counts");
-    const Matrix exemplars = matrix("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
+    const Matrix exemplars =
+        matrix("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
     const Matrix sums = matrix("sums", seen, cols);
     const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
     for (Index c = 0, row = 0; c < seen; row += counts[c++]) {
@@ -246,7 +269,8 @@ void save_model(const Model& model, const std::string& path) { ModelWriter(model
 
 Model load_model(const std::string& path, Parts parts) {
   const NpzReader file(path);
-  if (!file.has(kManifest)) throw InputError("{} is not a wac model: it has no {}", path, kManifest);
+  if (!file.has(kManifest))
+    throw InputError("{} is not a wac model: it has no {}", path, kManifest);
   Index version = 0;
   try {
     const Json manifest = parse_shallow(file.text(kManifest));
@@ -258,8 +282,8 @@ Model load_model(const std::string& path, Parts parts) {
     if (std::string_view(error.what()).starts_with(path)) throw;
     throw InputError("{} is damaged: {}", path, error.what());
   }
-  throw InputError("{} has format version {}, but this wac reads up to version {}; update wac", path,
-                   version, kModelFormatVersion);
+  throw InputError("{} has format version {}, but this wac reads up to version {}; update wac",
+                   path, version, kModelFormatVersion);
 }
 
 }  // namespace wac

@@ -49,32 +49,37 @@ Priors given_priors(const Model& model, const std::vector<Index>& among,
   Vector given = Vector::Constant(model.size(), -1);
   for (const auto& [name, abundance] : abundances) {
     if (!(abundance >= 0 && std::isfinite(abundance)))
-      throw InputError("{}: the abundance of '{}' is {}, but must be 0 or more", source, name, abundance);
+      throw InputError("{}: the abundance of '{}' is {}, but must be 0 or more", source, name,
+                       abundance);
     const auto c = index.find(name);
-    if (c && std::exchange(given(*c), abundance) >= 0) throw InputError("{} has '{}' twice", source, name);
+    if (c && std::exchange(given(*c), abundance) >= 0)
+      throw InputError("{} has '{}' twice", source, name);
   }
   std::vector<std::string> missing;
   for (const Index c : among) {
     if (given(c) < 0) missing.push_back(model.classes[c].name);
   }
-  if (!missing.empty()) throw InputError("{} has no abundance for {}", source, quoted_list(missing));
+  if (!missing.empty())
+    throw InputError("{} has no abundance for {}", source, quoted_list(missing));
   if (given(among).maxCoeff() == 0) throw InputError("{}: every abundance is 0", source);
   return {Priors::Kind::kGiven, given};
 }
 
-std::string describe_shares(const Shares& shares, const Priors& priors) {
+std::string describe_shares(const Shares& shares, const Question& question) {
+  const Shares percent = 100 * shares / (question.is_closed ? shares.head<2>().sum() : 1);
   return fmt::format(
       "Assumed that {:.0f}% of the images are of photographed classes, {:.0f}% of text-only ones "
       "and {:.0f}% of others ({})",
-      100 * shares(kPhotographed), 100 * shares(kTextOnly), 100 * shares.tail<3>().sum(),
-      priors.kind == Priors::Kind::kBatch ? "estimated from the batch" : "fixed by --priors");
+      percent(kPhotographed), percent(kTextOnly), question.is_closed ? 0 : percent.tail<3>().sum(),
+      question.priors.kind == Priors::Kind::kBatch ? "estimated from the batch"
+                                                   : "fixed by --priors");
 }
 
 void require_probabilities(const Model& model, const Question& question, std::string_view purpose) {
   if (question.is_raw) throw InputError("{} needs probabilities, not raw scores", purpose);
   if (!model.calibration) {
-    throw InputError("{} needs probabilities, which {} models of format 1 lack; retrain it", purpose,
-                     model.method->name);
+    throw InputError("{} needs probabilities, which {} models of format 1 lack; retrain it",
+                     purpose, model.method->name);
   }
 }
 
@@ -91,14 +96,16 @@ MatrixOf<Index> best_columns(const Scores& scores, Index top) {
   return best;
 }
 
-std::vector<Index> best_classes(Predictor& predictor, const Images& images, const Question& question,
-                                double min_confidence) {
-  if (min_confidence > 0) require_probabilities(predictor.model(), question, "a minimum confidence");
+std::vector<Index> best_classes(Predictor& predictor, const Images& images,
+                                const Question& question, double min_confidence) {
+  if (min_confidence > 0)
+    require_probabilities(predictor.model(), question, "a minimum confidence");
   std::vector<Index> classes(images.rows());
   predictor.answer(images, question, [&](Answers& answers) {
     const MatrixOf<Index> best = best_columns(answers.scores, 1);
     for (Index i = 0; i < best.rows(); ++i) {
-      const bool is_unsure = min_confidence > 0 && std::exp(answers.scores(i, best(i))) < min_confidence;
+      const bool is_unsure =
+          min_confidence > 0 && std::exp(answers.scores(i, best(i))) < min_confidence;
       classes[answers.first + i] = is_unsure ? -1 : question.among[best(i)];
     }
   });

@@ -17,7 +17,7 @@ std::optional<Priors> priors_named(std::string_view name);
 Priors given_priors(const Model& model, const std::vector<Index>& among,
                     const std::vector<std::pair<std::string, double>>& abundances,
                     const std::string& source);
-std::string describe_shares(const Shares& shares, const Priors& priors);
+std::string describe_shares(const Shares& shares, const Question& question);
 
 // An InputError that names `purpose` unless the answers will be probabilities.
 void require_probabilities(const Model& model, const Question& question, std::string_view purpose);
@@ -26,7 +26,7 @@ void require_probabilities(const Model& model, const Question& question, std::st
 MatrixOf<Index> best_columns(const Scores& scores, Index top);
 
 // Each image's best class, as its number in the model, or -1 below the minimum confidence.
-std::vector<Index> best_classes(Predictor& predictor, const Images& images, const Question& question,
-                                double min_confidence);
+std::vector<Index> best_classes(Predictor& predictor, const Images& images,
+                                const Question& question, double min_confidence);
 
 }  // namespace wac

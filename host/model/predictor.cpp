@@ -14,7 +14,8 @@ std::unique_ptr<ImageSpace> empty_space(const Context& context, const ImageMap& 
   return ImageSpace::make(context, map, {}, {}, {}, ImageSpace::Role::kOther);
 }
 
-Answers conclude(Index first, Scores classes, const ByOrigin& origins, Index photographed, bool is_closed) {
+Answers conclude(Index first, Scores classes, const ByOrigin& origins, Index photographed,
+                 bool is_closed) {
   Eigen::ArrayX2f sides = origins.leftCols<2>();
   Eigen::VectorXf other = origins.rightCols<3>().exp().rowwise().sum().min(1);
   if (is_closed) {
@@ -30,6 +31,11 @@ Answers conclude(Index first, Scores classes, const ByOrigin& origins, Index pho
 
 }  // namespace
 
+void check_question(const Model& model, const Question& question) {
+  if (question.is_joint && (model.method->joint_space == nullptr || question.is_raw))
+    throw InputError("--joint needs the probabilities of a model of the method auto");
+}
+
 Predictor::Predictor(const Context& context, const Model& model)
     : context_(context.alone()),
       model_(model),
@@ -38,15 +44,17 @@ Predictor::Predictor(const Context& context, const Model& model)
       scorer_(*space_, *model.method, model.options, model.learnt, model.classifiers) {
   const Matrix& prototypes = model.novelty.prototypes;
   if (prototypes.size() == 0) return;
-  unit_space_ = empty_space(context_, {.is_double = model.images.is_double,
-                                       .parts = {{.input_cols = prototypes.cols(), .normalize = true}}});
+  unit_space_ =
+      empty_space(context_, {.is_double = model.images.is_double,
+                             .parts = {{.input_cols = prototypes.cols(), .normalize = true}}});
   Matrix rows = Matrix::Zero(prototypes.rows(), prototypes.cols() + 1);
   rows.leftCols(prototypes.cols()) = prototypes;
   prototypes_ = unit_space_->upload(rows);
 }
 
 std::unique_ptr<ImageSpace> Predictor::open(ImageSpace& space, const Images& images) const {
-  return space.alongside(images, {}, plan_scoring(space.map(), model_.size(), Budget::find(context_, images)));
+  return space.alongside(images, {},
+                         plan_scoring(space.map(), model_.size(), Budget::find(context_, images)));
 }
 
 void Predictor::score(const Images& images, const ScoreVisitor& visit) {
@@ -68,11 +76,13 @@ Eigen::VectorXf Predictor::novelty_of(const Images& images) {
   return novelty;
 }
 
-void Predictor::weigh(const Images& images, const Candidates& candidates, const EvidenceVisitor& visit) {
+void Predictor::weigh(const Images& images, const Candidates& candidates,
+                      const EvidenceVisitor& visit) {
   const Eigen::VectorXf novelty = novelty_of(images);
   score(images, [&](Index first, Scores& scores) {
     const Eigen::VectorXf unlisted = model_.calibration->to_evidence(scores, shots_);
-    Evidence evidence = candidates.weigh(std::move(scores), unlisted, novelty.segment(first, unlisted.size()));
+    Evidence evidence =
+        candidates.weigh(std::move(scores), unlisted, novelty.segment(first, unlisted.size()));
     visit(first, evidence);
   });
 }
@@ -90,22 +100,24 @@ Evidence Predictor::weigh_all(const Images& images, const Candidates& candidates
 void Predictor::refine(const Images& images, const std::vector<Index>& written,
                        const ByOrigin& origins, ScoreBlock scores) {
   if (images.rows() <= kLargestUnrefinedBatch || written.size() < 2) return;
-  const JointSpace joint = model_.method->joint_space(model_.learnt, model_.scatter / model_.scatter_shots,
-                                                      model_.classifiers(written, Eigen::all));
-  refine_jointly(context_.backend, open(*space_, images)->scores(joint.coordinates), joint.directions,
-                 origins, scores);
+  const JointSpace joint =
+      model_.method->joint_space(model_.learnt, model_.scatter / model_.scatter_shots,
+                                 model_.classifiers(written, Eigen::all));
+  refine_jointly(context_.backend, open(*space_, images)->scores(joint.coordinates),
+                 joint.directions, origins, scores);
 }
 
-Shares Predictor::answer(const Images& given, const Question& question, const AnswerVisitor& visit) {
+Shares Predictor::answer(const Images& given, const Question& question,
+                         const AnswerVisitor& visit) {
   const Images images = model_.images.aligned(given);
   const std::vector<Index>& among = question.among;
   const Index rows = images.rows();
   const Index columns = std::ssize(among);
-  if (question.is_joint && (model_.method->joint_space == nullptr || question.is_raw))
-    throw InputError("--joint needs the probabilities of a model of the method auto");
+  check_question(model_, question);
   if (question.is_raw || !model_.calibration) {
     score(images, [&](Index first, Scores& scores) {
-      Answers answers{first, columns == model_.size() ? std::move(scores) : scores(Eigen::all, among)};
+      Answers answers{first,
+                      columns == model_.size() ? std::move(scores) : scores(Eigen::all, among)};
       visit(answers);
     });
     return Shares::Zero();
@@ -123,17 +135,20 @@ Shares Predictor::answer(const Images& given, const Question& question, const An
       refine(images, {among.begin() + photographed, among.end()}, origins,
              evidence.classes.rightCols(columns - photographed));
     }
-    Answers answers = conclude(first, std::move(evidence.classes), origins, photographed, question.is_closed);
+    Answers answers =
+        conclude(first, std::move(evidence.classes), origins, photographed, question.is_closed);
     visit(answers);
   };
 
   if (question.is_joint) {
     const double coordinates = 4.0 * rows * model_.images.cols();
     const double written = 4.0 * rows * (columns - photographed);
-    require_memory(Budget::find(context_, images), 2 * coordinates + 4.0 * rows * columns + 5 * written,
-                   coordinates + written, "--joint, which holds all of the images at once,");
+    require_memory(Budget::find(context_, images),
+                   2 * coordinates + 4.0 * rows * columns + 5 * written, coordinates + written,
+                   "--joint, which holds all of the images at once,");
   }
-  if (question.is_joint || (estimates && rows <= kImagesForShares && rows * columns <= kScoresHeld)) {
+  if (question.is_joint ||
+      (estimates && rows <= kImagesForShares && rows * columns <= kScoresHeld)) {
     Evidence all = weigh_all(images, candidates, columns);
     if (estimates) shares = candidates.estimate_shares(all.origins);
     answer_tile(0, all);
@@ -148,14 +163,16 @@ Shares Predictor::answer(const Images& given, const Question& question, const An
   if (2 * unrelated > rows) {
     context_.monitor.warn(fmt::format(
         "{} of the {} images look like none of the training photos: are they of other things, or "
-        "are their features from another encoder?", unrelated, rows));
+        "are their features from another encoder?",
+        unrelated, rows));
   }
   return shares;
 }
 
 Answers Predictor::answer(const Images& images, const Question& question) {
   const Index columns = std::ssize(question.among);
-  require_memory(Budget::find(context_, images), 4.0 * images.rows() * columns, 0, "holding all of the scores");
+  require_memory(Budget::find(context_, images), 4.0 * images.rows() * columns, 0,
+                 "holding all of the scores");
   Answers all{0, large_matrix<float>(images.rows(), columns), Eigen::VectorXf::Zero(images.rows())};
   answer(images, question, [&](Answers& tile) {
     into(all.scores)(tile.first, tile.scores);

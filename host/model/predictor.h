@@ -13,6 +13,9 @@ struct Question {
   bool is_raw = false;     // the method's own scores, in place of probabilities
 };
 
+// An InputError if the model cannot answer it.
+void check_question(const Model& model, const Question& question);
+
 // Of consecutive images.
 struct Answers {
   Index first;

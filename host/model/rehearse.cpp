@@ -35,7 +35,8 @@ LabelledRows gather_exemplars(const Model& model, First first, Last last) {
 
 LabelledRows few_exemplars(const Model& model) {
   const Index each = divide_up(kFewPhotos, model.seen_count());
-  const LabelledRows all = gather_exemplars(model, [](Index) { return 0; }, [&](Index) { return each; });
+  const LabelledRows all = gather_exemplars(
+      model, [](Index) { return 0; }, [&](Index) { return each; });
   const std::vector<Index> rows = sample_rows(all.labels, 2 * kFewPhotos, model.seed);
   return {all.rows(rows, Eigen::all), pick(all.labels, rows)};
 }
@@ -58,9 +59,13 @@ Survey hold_survey(Rehearsal& rehearsal, const Model& model, const ClassViews& s
 
 Exemplars exemplars_of(const Model& model) {
   const Index classes = model.seen_count();
-  const auto held_out = [&](Index c) { return held_out_count(model.classes[c].photos.shots, c, classes); };
-  auto held = gather_exemplars(model, [](Index) { return 0; }, held_out);
-  auto spare = gather_exemplars(model, held_out, [&](Index c) { return held_out(c) + kSpareExemplars; });
+  const auto held_out = [&](Index c) {
+    return held_out_count(model.classes[c].photos.shots, c, classes);
+  };
+  auto held = gather_exemplars(
+      model, [](Index) { return 0; }, held_out);
+  auto spare =
+      gather_exemplars(model, held_out, [&](Index c) { return held_out(c) + kSpareExemplars; });
   return {model.images.images_from(held.rows), std::move(held.labels),
           model.images.images_from(spare.rows), std::move(spare.labels)};
 }
@@ -77,7 +82,8 @@ std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model
 
   std::vector<Survey> surveys;
   if (exemplars.held_out_labels.empty() || model.options.tuning.folds == 0) return surveys;
-  for (const Vector& shots : plan_surveys(rehearsal.shots_available(), rehearsal.surveys(), model.seed)) {
+  for (const Vector& shots :
+       plan_surveys(rehearsal.shots_available(), rehearsal.surveys(), model.seed)) {
     context.monitor.progress("Calibrating", std::ssize(surveys), rehearsal.surveys());
     try {
       surveys.push_back(hold_survey(rehearsal, model, seen, exemplars.held_out_labels, shots));
@@ -98,7 +104,8 @@ void calibrate(TrainingSet& set, Model& model, const std::vector<Survey>& survey
     both << model.classifiers.topRows(seen),
         model.method->write(set, model.options, model.learnt, set.classes);
     Survey survey{{RawScorer(set.images, *model.method, model.options, model.learnt, both)
-                       .scores(*set.images.alongside(model.images.images_from(few_exemplars(model).rows), {}, {}))},
+                       .scores(*set.images.alongside(
+                           model.images.images_from(few_exemplars(model).rows), {}, {}))},
                   Vector::Zero(2 * seen),
                   index_range(seen, seen)};
     survey.shots.head(seen) = set.shots;

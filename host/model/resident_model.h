@@ -27,7 +27,8 @@ class ResidentModel {
     if (!predictor_ || options != opened_with_) {
       predictor_.reset();
       backend_ = open_device(options.device);
-      predictor_.emplace(Context{*backend_, monitor_, single_rank(), null_checkpoint(), {options.memory}}, model_);
+      predictor_.emplace(
+          Context{*backend_, monitor_, single_rank(), null_checkpoint(), {options.memory}}, model_);
       opened_with_ = options;
     }
     return work(*predictor_);

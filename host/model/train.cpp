@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "host/images/fit_map.h"
 #include "host/images/sampling.h"
 #include "host/io/names.h"
 #include "host/methods/refitting_rehearsal.h"
@@ -14,7 +15,8 @@ namespace wac {
 namespace {
 
 // Precomputed input decides the kernel, and nothing else may claim to be precomputed.
-void settle_kernel(Settings& given, const std::string& key, bool is_precomputed, const char* option) {
+void settle_kernel(Settings& given, const std::string& key, bool is_precomputed,
+                   const char* option) {
   const auto chosen = given.values().find(key);
   if (chosen != given.values().end() && (chosen->second == "precomputed") != is_precomputed) {
     throw InputError("{} is {}, but {} is {}given", key, chosen->second, option,
@@ -26,15 +28,17 @@ void settle_kernel(Settings& given, const std::string& key, bool is_precomputed,
 Options settle_options(const Method& method, Settings given, const Dataset& dataset) {
   const bool has_image_gram = dataset.images.kind() == Images::Kind::kGram;
   settle_kernel(given, "image_kernel", has_image_gram, "--image-gram");
-  settle_kernel(given, "class_kernel", dataset.classes.descriptions.front().vectors.contains(kGramRow),
-                "--class-gram");
+  settle_kernel(given, "class_kernel",
+                dataset.classes.descriptions.front().vectors.contains(kGramRow), "--class-gram");
   Options options = Options().with(method.usual.with(given));
   if (std::string& path = options.descriptions.word_vectors; !path.empty())
     path = std::filesystem::absolute(path).string();
 
   if (method.is_kernel_method() && options.images.kernel == ImageKernel::kNone)
     throw InputError("{} needs an image_kernel", method.name);
-  if (has_image_gram && options.images.pca > 0) throw InputError("pca needs features, not --image-gram");
+  if (has_image_gram && options.images.pca > 0)
+    throw InputError("pca needs features, not --image-gram");
+  for (const Array& part : dataset.images.parts()) require_room_for_pca(options.images.pca, part);
   if (options.hinge.lower <= options.hinge.upper)
     throw InputError("same_class_score must be above other_class_score");
   return options;
@@ -47,7 +51,8 @@ void review_undescribed(Monitor& monitor, const Model& model, const std::string&
   for (const ClassRecord& record : model.classes)
     (record.description.empty() ? lacking : described).push_back(record.name);
   if (lacking.empty() || (described.empty() && model.method->is_editable())) return;
-  if (described.empty()) throw InputError("{} needs a description of each class", model.method->name);
+  if (described.empty())
+    throw InputError("{} needs a description of each class", model.method->name);
   const bool can_write = model.seen_count() - std::ssize(lacking) >= 2;
   if (!model.method->is_editable() || (!can_write && !model.unseen().empty()))
     NameIndex(described).require_all(lacking, source + " has no description of the class");
@@ -75,8 +80,11 @@ Beginning begin_model(Monitor& monitor, const Dataset& dataset, const TrainOptio
   model.images.kernel = model.options.images.kernel;
   for (const Array& part : dataset.images.parts()) model.images.parts.push_back({part.cols()});
 
-  std::vector<Index> order = index_range(0, dataset.classes.size());
-  std::ranges::stable_partition(order, [&](Index c) { return std::ranges::binary_search(seen, c); });
+  std::vector<Index> order = seen;
+  for (Index c = 0; c < dataset.classes.size(); ++c) {
+    if (!std::ranges::binary_search(seen, c) && !dataset.classes.descriptions[c].empty())
+      order.push_back(c);
+  }
   DescribedClasses classes = dataset.classes.select(order);
   keep_gram_columns(classes, seen);
   model.descriptions.prepare(classes, model.options.descriptions, monitor);
@@ -88,14 +96,17 @@ Beginning begin_model(Monitor& monitor, const Dataset& dataset, const TrainOptio
   review_undescribed(monitor, model, classes.source);
 
   model.descriptions = ClassEncoder::fit(classes.select(model.seen()), model.options.descriptions);
-  EncodedClasses unseen = model.descriptions.encode(classes.select(model.unseen()), model.options.descriptions);
+  EncodedClasses unseen =
+      model.descriptions.encode(classes.select(model.unseen()), model.options.descriptions);
   return {std::move(model), images_of(seen, dataset.labels).labels, std::move(unseen)};
 }
 
-void review_columns(Monitor& monitor, const Model& model, const Dataset& dataset, const Labels& labels) {
+void review_columns(Monitor& monitor, const Model& model, const Dataset& dataset,
+                    const Labels& labels) {
   for (const FittedKind& fitted : model.descriptions.kinds) {
     if (fitted.kind->name == kAttributes)
-      warn_of_swamping_column(monitor, Matrix(fitted.seen), dataset.classes.source, model.attribute_headings);
+      warn_of_swamping_column(monitor, Matrix(fitted.seen), dataset.classes.source,
+                              model.attribute_headings);
   }
   if (dataset.images.kind() == Images::Kind::kGram) return;
   const Images sample = dataset.images.select(sample_rows(labels, 256, model.seed));
@@ -128,8 +139,9 @@ void train_from_moments(const Context& context, Beginning& start, const Images& 
   Model& model = start.model;
   const std::vector<Index> leaders = shots.leaders();
   plan.basis_size = std::min(plan.basis_size, std::ssize(leaders));
-  auto space = ImageSpace::fit(context, std::ssize(leaders) < images.rows() ? images.select(leaders) : images,
-                               pick(start.labels, leaders), model.options.images, plan);
+  auto space = ImageSpace::fit(
+      context, std::ssize(leaders) < images.rows() ? images.select(leaders) : images,
+      pick(start.labels, leaders), model.options.images, plan);
   model.images = space->map();
   add_moments(model, *space);
   space.reset();
@@ -167,10 +179,11 @@ void train_from_images(const Context& plain, Beginning& start, const SeenClasses
 
   RehearsalMonitor monitor(plain.monitor);
   const Exemplars exemplars = exemplars_of(model);
-  const std::vector<Survey> surveys = rehearse(
-      {plain.backend, monitor, plain.ranks, checkpoint, plain.run},
-      *rehearse_by_refitting(plain.alone(monitor), *model.method, model.options, seen, exemplars, job),
-      model, seen.views, exemplars);
+  const std::vector<Survey> surveys =
+      rehearse({plain.backend, monitor, plain.ranks, checkpoint, plain.run},
+               *rehearse_by_refitting(plain.alone(monitor), *model.method, model.options, seen,
+                                      exemplars, job),
+               model, seen.views, exemplars);
 
   const Context context{plain.backend, plain.monitor, plain.ranks, checkpoint, plain.run};
   const auto space = ImageSpace::fit(context, seen.images, seen.labels, model.options.images, plan);
@@ -188,8 +201,10 @@ void train_from_images(const Context& plain, Beginning& start, const SeenClasses
 
 }  // namespace
 
-void check_training(const Dataset& dataset, const TrainOptions& options) {
-  begin_model(null_monitor(), dataset, options);
+void check_training(const Context& context, const Dataset& dataset, const TrainOptions& options) {
+  const Model model = begin_model(null_monitor(), dataset, options).model;
+  plan_training(describe_job(model, dataset.images, context.ranks.count()),
+                Budget::find(context, dataset.images));
 }
 
 Model train(const Context& context, const Dataset& dataset, const TrainOptions& options) {
@@ -202,8 +217,9 @@ Model train(const Context& context, const Dataset& dataset, const TrainOptions& 
 
   const Job job = describe_job(model, images, context.ranks.count());
   const MemoryPlan plan = plan_training(job, Budget::find(context, images));
-  monitor.note(fmt::format("Training {} on {} images of {} classes, on {}, with {}", model.method->name,
-                           job.images, job.seen_classes, model.device, plan.description));
+  monitor.note(fmt::format("Training {} on {} images of {} classes, on {}, with {}",
+                           model.method->name, job.images, job.seen_classes, model.device,
+                           plan.description));
 
   Shots shots = Shots::find(images, start.labels, job.seen_classes, model.options.images, monitor);
   model.copy_radius = shots.copy_radius;
@@ -215,11 +231,13 @@ Model train(const Context& context, const Dataset& dataset, const TrainOptions& 
   if (model.method->is_editable()) {
     train_from_moments(context, start, images, shots, plan);
   } else {
-    const SeenClasses seen{images, start.labels, shots, model.descriptions.seen_views(job.seen_classes)};
+    const SeenClasses seen{images, start.labels, shots,
+                           model.descriptions.seen_views(job.seen_classes)};
     train_from_images(context, start, seen, job, plan, options.checkpoint_folder);
   }
 
-  if (!model.tuned.values().empty()) monitor.note("Tuned on the seen classes: " + model.tuned.describe());
+  if (!model.tuned.values().empty())
+    monitor.note("Tuned on the seen classes: " + model.tuned.describe());
   review_descriptions(monitor, model, index_range(0, model.size()));
   warn_of_lookalike_names(monitor, model, model.unseen());
   report_written(monitor, model, model.unseen());

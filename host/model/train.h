@@ -17,6 +17,6 @@ struct TrainOptions {
 Model train(const Context& context, const Dataset& dataset, const TrainOptions& options);
 
 // Throws what train() would of the names, descriptions and settings. It reads no image.
-void check_training(const Dataset& dataset, const TrainOptions& options);
+void check_training(const Context& context, const Dataset& dataset, const TrainOptions& options);
 
 }  // namespace wac

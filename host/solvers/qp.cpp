@@ -301,15 +301,15 @@ QpSolutions adjust_hyperplanes(const Context& context, In<Real> gram, In<Real> i
 }
 
 #define WAC_INSTANTIATE(Real)                                                                      \
-  template QpSolutions solve_box_qps<Real>(const Context&, In<Real>, const BoxQps&,              \
+  template QpSolutions solve_box_qps<Real>(const Context&, In<Real>, const BoxQps&,                \
                                            const QpOptions&);                                      \
-  template QpSolutions solve_svms<Real>(const Context&, In<Real>, std::span<const std::int32_t>, \
+  template QpSolutions solve_svms<Real>(const Context&, In<Real>, std::span<const std::int32_t>,   \
                                         Index, double, bool, const QpOptions&);                    \
-  template QpSolutions adjust_one_class<Real>(const Context&, In<Real>, const Matrix&,           \
+  template QpSolutions adjust_one_class<Real>(const Context&, In<Real>, const Matrix&,             \
                                               const OneClassAdjustment&, const QpOptions&);        \
-  template QpSolutions adjust_hyperplanes<Real>(const Context&, In<Real>, In<Real>,              \
-                                                const Matrix&, const Matrix&,                      \
-                                                const HyperplaneAdjustment&, const QpOptions&);
+  template QpSolutions adjust_hyperplanes<Real>(const Context&, In<Real>, In<Real>, const Matrix&, \
+                                                const Matrix&, const HyperplaneAdjustment&,        \
+                                                const QpOptions&);
 WAC_INSTANTIATE(float)
 WAC_INSTANTIATE(double)
 #undef WAC_INSTANTIATE

@@ -39,7 +39,8 @@ class TransferSolver {
 
   TransferSolution solve() {
     const auto state = [this](Archive& archive) { save_or_restore(archive); };
-    if (context_.checkpoint.restore(options_.name, state)) preconditioner_.set_curvature(curvature_);
+    if (context_.checkpoint.restore(options_.name, state))
+      preconditioner_.set_curvature(curvature_);
     std::optional<StopReason> reason = descend_on_new_pairs();
     while (!reason) {
       // The pairs follow from Psi, so a run resumed from here repeats this one bit for bit.

@@ -38,7 +38,8 @@ bool TwinGaussianProcess::evaluate(const Vector& weights, double variance, const
   return true;
 }
 
-TwinGaussianProcess::Prediction TwinGaussianProcess::predict(const Vector& weights, double variance, Vector start) const {
+TwinGaussianProcess::Prediction TwinGaussianProcess::predict(const Vector& weights, double variance,
+                                                             Vector start) const {
   static auto* const kMinimize =
       reinterpret_cast<Minimize*>(module_symbol("libwac_ceres.so", "wac_minimize"));
   std::string failure;

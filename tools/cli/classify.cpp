@@ -1,116 +1,112 @@
 #include "host/commands/contact_sheet.h"
 #include "host/commands/embedding_file.h"
-#include "host/core/error.h"
-#include "host/core/indices.h"
+#include "host/commands/sorted_folders.h"
+#include "host/commands/summary.h"
 #include "host/io/atomic_file.h"
-#include "host/io/csv_output.h"
-#include "host/io/labels.h"
 #include "host/io/npz.h"
 #include "host/model/model_file.h"
-#include "host/model/predict.h"
-#include "host/model/score.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/verdict_printer.h"
 
 namespace wac::cli {
 namespace {
+
+// That an unsure image and the contact sheet show, at least.
+constexpr Index kCandidatesShown = 3;
 
 struct ClassifyArguments {
   std::string model;
   ImageSource images;
   std::string among = "all";
-  PredictOptions predict;
-  bool joint = false;
+  std::string priors = "batch";
+  Question question;
+  Index top = 1;
+  double min_confidence = 0;
+  std::string groups;
   std::string scores;
+  std::string summary;
   std::string sheet;
+  std::string sort_into;
 };
 
-// Prints predictions as they come, as CSV or as one JSON array.
-class PredictionPrinter {
- public:
-  PredictionPrinter(const std::vector<std::string>& classes, const std::vector<std::string>& paths,
-                    bool json)
-      : paths_(paths), json_(json) {
-    for (const std::string& name : classes) cells_.push_back(cell(name));
-    cells_.push_back(cell(kUnsure));
+Question question_of(const Context& context, const Model& model,
+                     const ClassifyArguments& arguments) {
+  Question question = arguments.question;
+  question.among = load_among(model, arguments.among, context.monitor);
+  question.priors = load_priors(context, model, question.among, arguments.priors);
+  for (const auto& [is_given, option] :
+       {std::pair{arguments.min_confidence > 0, "--min-confidence"},
+        {arguments.priors != "batch", "--priors"},
+        {!arguments.groups.empty(), "--groups"},
+        {!arguments.summary.empty(), "--summary"}}) {
+    if (is_given) require_probabilities(model, question, option);
   }
+  check_question(model, question);
+  return question;
+}
 
-  void print(const std::vector<Prediction>& predictions) {
-    std::string text = has_started_ ? "" : json_ ? "[" : "image,class,score\n";
-    for (const auto& [image, column, score] : predictions) {
-      const std::string name = paths_.empty() ? std::to_string(image) : cell(paths_[image]);
-      const std::string& chosen = column ? cells_[*column] : cells_.back();
-      if (json_) {
-        fmt::format_to(std::back_inserter(text), R"({}{{"image": {}, "class": {}, "score": {}}})",
-                       has_started_ ? ",\n " : "", name, chosen, score);
-      } else {
-        fmt::format_to(std::back_inserter(text), "{},{},{}\n", name, chosen, score);
-      }
-      has_started_ = true;
-    }
-    fmt::print("{}", text);
+ListedImages load_photos(const Context& context, const Model& model,
+                         const ClassifyArguments& arguments) {
+  ListedImages images = list_images(context, arguments.images, {model.encoder, arguments.model});
+  model.images.aligned(images.images);
+  if (images.paths().empty() && !(arguments.sheet.empty() && arguments.sort_into.empty())) {
+    throw InputError("{} needs --photos, or a file made by `wac embed`",
+                     arguments.sheet.empty() ? "--sort-into" : "--sheet");
   }
-
-  void finish() const { fmt::print("{}", json_ ? "]\n" : ""); }
-
- private:
-  std::string cell(std::string_view text) const { return json_ ? json_text(text) : csv_cell(text); }
-
-  const std::vector<std::string>& paths_;
-  bool json_;
-  std::vector<std::string> cells_;
-  bool has_started_ = false;
-};
-
-std::vector<Index> chosen_classes(const Model& model, const std::string& among) {
-  const bool is_group = among == "all" || among == "seen" || among == "unseen";
-  return is_group ? classes_among(model, among) : classes_among(model, read_names(among), among);
+  if (!arguments.sort_into.empty())
+    check_sorting(arguments.sort_into, arguments.images.photos, images.paths());
+  encode_photos(images, context.monitor);
+  return images;
 }
 
 void run_classify(Common& common, const ClassifyArguments& arguments) {
   const Runtime runtime(common.runtime, common.monitor);
-  const Model model = load_model(arguments.model);
-  const std::vector<Index> among = chosen_classes(model, arguments.among);
-  const std::vector<std::string> classes = pick(model.classes, among);
-  if (!model.is_calibrated() && among.front() < model.seen_count &&
-      among.back() >= model.seen_count) {
-    common.monitor.note(
-        fmt::format("{} does not calibrate unseen classes against seen ones; see --among unseen, "
-                    "or the method auto",
-                    model.method->name));
-  }
-  if (arguments.predict.min_confidence > 0) require_probabilities(model, "a minimum confidence");
-  if (arguments.joint) require_probabilities(model, "--joint");
-  ListedImages loaded =
-      list_images(runtime.context(), arguments.images, {model.encoder, arguments.model});
-  model.images.require_fit(loaded.images);
-  if (!arguments.sheet.empty() && loaded.paths().empty())
-    throw InputError("--sheet needs --photos, or a file made by `wac embed`");
-  encode_photos(loaded, common.monitor);
+  const Context& context = runtime.context();
+  const Model model = load_model(
+      arguments.model, arguments.question.is_joint ? Parts::kAll : Parts::kForClassifying);
+  const Question question = question_of(context, model, arguments);
+  Legend legend(model, question);
+  if (!arguments.groups.empty())
+    legend.set_groups(read_groups(arguments.groups), arguments.groups, common.monitor);
+  const ListedImages images = load_photos(context, model, arguments);
 
   std::optional<NpzWriter> scores_file;
   if (!arguments.scores.empty()) {
-    scores_file.emplace(arguments.scores).add("classes", classes);
-    add_paths(*scores_file, loaded);
-    scores_file->begin_rows("scores", loaded.images.rows(), std::ssize(among));
+    scores_file.emplace(arguments.scores).add("classes", legend.classes);
+    add_paths(*scores_file, images);
+    scores_file->begin_rows("scores", images.images.rows(), std::ssize(legend.classes));
   }
-  PredictionPrinter printer(classes, loaded.paths(), common.json);
-  std::vector<Prediction> for_sheet;
-  score_images(runtime.context(), model, loaded.images, among, arguments.joint,
-               [&](Index first, Scores& scores) {
-                 const std::vector<Prediction> predictions =
-                     predict(model, first, scores, arguments.predict);
-                 common.monitor.clear_progress();
-                 printer.print(predictions);
-                 if (scores_file) scores_file->add_rows(view_of(scores));
-                 if (!arguments.sheet.empty())
-                   for_sheet.insert(for_sheet.end(), predictions.begin(), predictions.end());
-               });
+  VerdictPrinter printer(legend, images, arguments.top, common.json);
+  Summary summary(legend);
+  const bool shows_candidates = arguments.min_confidence > 0 || !arguments.sheet.empty();
+  std::vector<Verdict> kept;
+  const Shares shares =
+      Predictor(context, model).answer(images.images, question, [&](Answers& answers) {
+        const std::vector<Verdict> verdicts =
+            judge(answers, legend, std::max(arguments.top, shows_candidates ? kCandidatesShown : 1),
+                  arguments.min_confidence);
+        common.monitor.clear_progress();
+        printer.print(verdicts);
+        if (scores_file) scores_file->add_rows(view_of(answers.scores));
+        if (!arguments.summary.empty()) summary.add(answers.scores, verdicts);
+        if (!arguments.sheet.empty() || !arguments.sort_into.empty())
+          kept.insert(kept.end(), verdicts.begin(), verdicts.end());
+      });
   printer.finish();
+  common.monitor.note(
+      legend.has_probabilities
+          ? describe_shares(shares, question)
+          : "These are raw scores, under which an unseen class seldom beats a seen one");
+
   if (scores_file) scores_file->commit();
-  if (!arguments.sheet.empty()) {
-    write_file_atomically(arguments.sheet, contact_sheet(loaded.paths(), classes, for_sheet,
-                                                         model.is_calibrated(), common.monitor));
+  if (!arguments.summary.empty()) {
+    const Candidates candidates(question.among, model.seen_count(), model.size(), question.priors);
+    write_file_atomically(arguments.summary,
+                          summary.csv(candidates.class_priors(shares, question.is_closed)));
   }
+  if (!arguments.sheet.empty())
+    save_contact_sheet(arguments.sheet, images, legend, kept, common.monitor);
+  if (!arguments.sort_into.empty()) sort_into(arguments.sort_into, images.paths(), legend, kept);
 }
 
 }  // namespace
@@ -118,24 +114,42 @@ void run_classify(Common& common, const ClassifyArguments& arguments) {
 void add_classify(CLI::App& app, Common& common) {
   auto [command, arguments] =
       add_command(app, "classify", "Print the likeliest classes of images", common, run_classify);
-  command.add_option("model", arguments.model, "A trained model")->type_name("MODEL")->required();
+  add_model(command, arguments.model)->required();
   command
       .add_option("--among", arguments.among,
                   "all (the default), seen, unseen, or a file of class names")
       ->type_name("CLASSES");
-  command.add_option("--top", arguments.predict.top, "Classes to print per image")
+  command
+      .add_option("--priors", arguments.priors,
+                  "batch (the default), equal, or a table of class and relative abundance")
+      ->type_name("PRIORS");
+  command.add_flag("--closed", arguments.question.is_closed,
+                   "Assume that each image is of one of the classes");
+  command.add_flag("--joint", arguments.question.is_joint,
+                   "First refine the unseen classifiers on all of these images (transductive)");
+  command.add_flag("--raw", arguments.question.is_raw,
+                   "The method's own scores, in place of probabilities");
+  command.add_option("--top", arguments.top, "Classes to print per image")
       ->type_name("K")
       ->check(CLI::PositiveNumber.description(""));
   command
-      .add_option("--min-confidence", arguments.predict.min_confidence,
+      .add_option("--min-confidence", arguments.min_confidence,
                   "Print \"unsure\" where the best probability is lower")
       ->type_name("P")
       ->check(CLI::Range(0.0, 1.0).description(""));
-  command.add_flag("--joint", arguments.joint,
-                   "First refine the unseen classifiers on all of these images (transductive)");
+  command
+      .add_option("--groups", arguments.groups,
+                  "A table of class and group, such as genus, to sum by")
+      ->type_name("FILE");
   add_output(command, "--scores", arguments.scores, "FILE.npz", "Also save every score");
+  add_output(command, "--summary", arguments.summary, "FILE.csv",
+             "Also save counts per class, with intervals");
   add_output(command, "--sheet", arguments.sheet, "FILE.html",
              "Also save a contact sheet of the photos");
+  command
+      .add_option("--sort-into", arguments.sort_into,
+                  "Also link the photos into a folder per class")
+      ->type_name("DIR");
   add_image_options(command, arguments.images);
 }
 

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/commands/sources.h"
-#include "host/model/runtime.h"
+#include "host/device/runtime.h"
 #include "host/model/train.h"
 #include "tools/cli/output.h"
 #include "tools/cli/terminal_monitor.h"
@@ -23,6 +23,8 @@ struct Common {
 
 void add_train(CLI::App& app, Common& common);
 void add_write(CLI::App& app, Common& common);
+void add_add(CLI::App& app, Common& common);
+void add_remove(CLI::App& app, Common& common);
 void add_classify(CLI::App& app, Common& common);
 void add_evaluate(CLI::App& app, Common& common);
 void add_embed(CLI::App& app, Common& common);
@@ -35,6 +37,7 @@ void add_demo(CLI::App& app, Common& common);
 
 struct NoArguments {};
 
+CLI::Option* add_model(CLI::App& command, std::string& path);
 // An option that names a file to write.
 CLI::Option* add_output(CLI::App& command, const char* name, std::string& path, const char* type,
                         const char* help);
@@ -57,6 +60,7 @@ std::pair<CLI::App&, Options&> add_command(CLI::App& app, const char* name, cons
 // Groups of options that several commands share.
 void add_photo_options(CLI::App& command, ImageSource& source);
 void add_image_options(CLI::App& command, ImageSource& source);
+void add_labelled_image_options(CLI::App& command, ImageSource& source);
 void add_class_options(CLI::App& command, ClassSource& source);
 void add_data_options(CLI::App& command, DataSource& source);
 void add_setting_options(CLI::App& command, TrainOptions& options);

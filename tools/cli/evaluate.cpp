@@ -5,12 +5,14 @@
 #include "host/evaluation/evaluation_json.h"
 #include "host/evaluation/evaluation_report.h"
 #include "host/io/atomic_file.h"
+#include "host/model/model_file.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {
 namespace {
 
 struct EvaluateArguments {
+  std::string model;
   DataSource data;
   SplitSource split;
   EvaluateOptions options;
@@ -19,6 +21,15 @@ struct EvaluateArguments {
 };
 
 Evaluation evaluate_as_asked(const Context& context, const EvaluateArguments& arguments) {
+  if (!arguments.model.empty()) {
+    const Model model = load_model(arguments.model);
+    check_question(model, {.is_joint = arguments.options.joint});
+    const auto check = [&](const LabelledImages& listed) { model.images.aligned(listed.images); };
+    return evaluate_model(
+        context, model,
+        load_labelled_images(context, arguments.data, {model.encoder, arguments.model}, check),
+        arguments.options.joint);
+  }
   if (!arguments.scores.empty()) {
     return evaluate_scores(load_scores(context, arguments.scores, arguments.data.images.labels,
                                        arguments.data.classes.names),
@@ -28,10 +39,13 @@ Evaluation evaluate_as_asked(const Context& context, const EvaluateArguments& ar
                         method_named);  // before the data, which may take long to read
   ListedData data = list_data(context, arguments.data);
   if (!data.listed.waiting_root.empty()) {
-    load_protocol(data, arguments.split, context.seed);  // only to refuse a bad one early
-    encode_photos(data, context.place.monitor);
+    ListedData unread = data;
+    unread.dataset.images = {};
+    check_evaluation(context, data.dataset,
+                     load_protocol(unread, arguments.split, context.run.seed), arguments.options);
+    encode_photos(data, context.monitor);
   }
-  return evaluate(context, data.dataset, load_protocol(data, arguments.split, context.seed),
+  return evaluate(context, data.dataset, load_protocol(data, arguments.split, context.run.seed),
                   arguments.options);
 }
 
@@ -48,7 +62,8 @@ void run_evaluate(Common& common, const EvaluateArguments& arguments) {
 
 void add_evaluate(CLI::App& app, Common& common) {
   auto [command, arguments] = add_command(
-      app, "evaluate", "Measure methods on classes that they have not seen", common, run_evaluate);
+      app, "evaluate", "Measure methods on classes that they have not seen, or a saved model",
+      common, run_evaluate);
   SplitSource& split = arguments.split;
   auto* unseen = command.add_option("--unseen", split.unseen, "The unseen classes of one split")
                      ->type_name("FILE");
@@ -77,6 +92,12 @@ void add_evaluate(CLI::App& app, Common& common) {
   add_output(command, "--report", arguments.report, "FILE.html", "Also save a page with charts");
   add_setting_options(command, arguments.options.training);
   add_data_options(command, arguments.data);
+  CLI::Option* model = add_model(command, arguments.model);
+  for (const char* option :
+       {"--unseen", "--folds", "--groups", "--method", "--scores", "--set", "--no-tune",
+        "--word-vectors", "--dataset", "--texts", "--class-features", "--class-gram"}) {
+    model->excludes(command.get_option(option));
+  }
 }
 
 }  // namespace wac::cli

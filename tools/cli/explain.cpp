@@ -1,3 +1,5 @@
+#include "host/model/forecast.h"
+#include "host/model/manifest.h"
 #include "host/model/model_file.h"
 #include "tools/cli/commands.h"
 
@@ -17,15 +19,14 @@ void print_influences(const char* heading, const std::vector<Influence>& influen
 
 void run_explain(Common& common, const ExplainArguments& arguments) {
   const Model model = load_model(arguments.model);
-  const Index number = model.written_class_named(arguments.name);
-  if (common.json) return print_json(manifest_of(model)["written"][number]);
-  const WrittenClass& written = model.written[number];
-  fmt::print("{}, written by {}\n", printable(model.classes[model.seen_count + number]),
-             model.method->name);
-  if (written.is_unfamiliar)
-    fmt::print("Its description is too unlike any seen class's to trust.\n");
-  print_influences("The seen classes that it is most made of:", written.explanation.seen_classes);
-  print_influences("What in its description chose them, as shares:", written.explanation.words);
+  const Index c = unseen_class_named(model, arguments.name);
+  if (common.json) return print_json(written_json(model, {c}).front());
+  fmt::print("{}, written by {}\n", printable(model.classes[c].name), model.method->name);
+  if (model.classes[c].doubt != Doubt::kNone)
+    fmt::print("Its description {}.\n", describe(model.classes[c].doubt));
+  const Explanation explanation = explain(model, {c}).front();
+  print_influences("The seen classes that it is most made of:", explanation.seen_classes);
+  print_influences("What in its description chose them, as shares:", explanation.words);
 }
 
 }  // namespace
@@ -34,7 +35,7 @@ void add_explain(CLI::App& app, Common& common) {
   auto [command, arguments] = add_command(
       app, "explain", "Show the words and seen classes that shaped a written classifier", common,
       run_explain);
-  command.add_option("model", arguments.model, "A trained model")->type_name("MODEL")->required();
+  add_model(command, arguments.model)->required();
   command.add_option("class", arguments.name, "One of its unseen classes")
       ->type_name("CLASS")
       ->required();

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "host/device/open_device.h"
-#include "host/settings/keys.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {
@@ -15,9 +14,9 @@ void run_methods(Common& common, const NoArguments& /*arguments*/) {
       json["methods"][std::string(m.name)] = {
           {"summary", m.summary}, {"usual", m.usual.values()}, {"tunes", m.grid}};
     }
-    for (const Key& key : all_keys()) {
-      json["settings"][std::string(key.name)] = {
-          {"usual", key.usual}, {"choices", key.choices}, {"meaning", key.meaning}};
+    for (Options usual; const Key& key : usual.keys()) {
+      json["settings"][key.name] = {
+          {"usual", key.get()}, {"choices", key.choices}, {"meaning", key.meaning}};
     }
     return print_json(json);
   }
@@ -30,9 +29,9 @@ void run_methods(Common& common, const NoArguments& /*arguments*/) {
       fmt::print("  {:16}   tunes {} in {}\n", "", key, fmt::join(values, ", "));
   }
   fmt::print("\nSettings, for --set, with their usual values\n");
-  for (const Key& key : all_keys()) {
+  for (Options usual; const Key& key : usual.keys()) {
     const std::string choices = key.choices.empty() ? "" : fmt::format(" ({})", key.choices);
-    fmt::print("  {:28} {}{}\n", fmt::format("{}={}", key.name, key.usual), key.meaning, choices);
+    fmt::print("  {:28} {}{}\n", fmt::format("{}={}", key.name, key.get()), key.meaning, choices);
   }
 }
 

@@ -42,6 +42,10 @@ CLI::Option* add_output(CLI::App& command, const char* name, std::string& path, 
   return add_file(command, name, path, type, kOutputs, help);
 }
 
+CLI::Option* add_model(CLI::App& command, std::string& path) {
+  return command.add_option("model", path, "A trained model")->type_name("MODEL");
+}
+
 void check_outputs(const CLI::App& command) {
   for (const CLI::Option* output : command.parse_order()) {
     if (output->get_group() != kOutputs) continue;
@@ -49,9 +53,9 @@ void check_outputs(const CLI::App& command) {
     check_writable(path);
     if (!output->get_type_name().ends_with(".html")) check_seekable(path);
     for (const CLI::Option* other : command.parse_order()) {
-      // Only `write` may replace its input, a model, since the new one holds all of the old.
-      const bool may_replace =
-          other == output || (command.get_name() == "write" && other->get_positional());
+      // An edit may replace the model that it edits.
+      const bool may_replace = other == output || (other->get_type_name() == "MODEL" &&
+                                                   output->get_type_name() == "MODEL");
       if (!may_replace && std::ranges::any_of(other->results(), [&](const std::string& file) {
             return is_same_file(path, file) || (file == path && other->get_group() == kOutputs);
           })) {
@@ -100,10 +104,14 @@ void add_class_options(CLI::App& command, ClassSource& source) {
            "The classes of an array's rows, and of numbered labels");
 }
 
-void add_data_options(CLI::App& command, DataSource& source) {
-  add_image_options(command, source.images);
-  add_file(command, "--labels", source.images.labels, "FILE[:NAME]", "Images",
+void add_labelled_image_options(CLI::App& command, ImageSource& source) {
+  add_image_options(command, source);
+  add_file(command, "--labels", source.labels, "FILE[:NAME]", "Images",
            "A class name per row, or a table of images and their classes");
+}
+
+void add_data_options(CLI::App& command, DataSource& source) {
+  add_labelled_image_options(command, source.images);
   add_file(command, "--dataset", source.folder, "DIR", "Images",
            "An xlsa17 folder, or a file of splits in one");
   add_class_options(command, source.classes);

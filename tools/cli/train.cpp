@@ -1,9 +1,8 @@
-// wac train and wac write: the commands that make a model file.
+// wac train, write, add and remove: the commands that make a model file.
 #include "host/commands/model_update.h"
-#include "host/core/error.h"
-#include "host/io/class_features.h"
 #include "host/model/checkpoint_folder.h"
-#include "host/model/write.h"
+#include "host/model/edit.h"
+#include "host/model/manifest.h"
 #include "tools/cli/commands.h"
 
 namespace wac::cli {
@@ -15,47 +14,89 @@ struct TrainArguments {
   std::string output;
 };
 
-struct WriteArguments {
+struct EditArguments {
   std::string model;
+  std::string output;
+  ImageSource images;
   ClassSource classes;
   std::string word_vectors;
-  std::string output;
+  std::vector<std::string> names;
 };
 
 void report_saved(Common& common, const Model& model, const std::string& path) {
-  common.monitor.note(fmt::format("Saved {}: {} seen and {} unseen classes", path, model.seen_count,
-                                  model.written_count()));
-  if (common.json) print_json(manifest_of(model));
+  common.monitor.note(fmt::format("Saved {}: {} seen and {} unseen classes", path,
+                                  model.seen_count(), model.unseen().size()));
+  if (common.json) print_json(report_of(model));
 }
 
 void run_train(Common& common, const TrainArguments& arguments) {
   common.runtime.joins_ranks = true;
   const Runtime runtime(common.runtime, common.monitor);
+  const Context& context = runtime.context();
   TrainOptions options = arguments.options;
   options.checkpoint_folder = arguments.output + ".checkpoint";
   method_named(options.method);  // before the data, which may take long to read
 
-  ListedData data = list_data(runtime.context(), arguments.data);
-  if (const size_t seen = data.dataset.classes_with_images().size(); seen < 2)
-    throw InputError("training needs images of at least 2 classes, but has {}", seen);
-  encode_photos(data, runtime.context().place.monitor);
+  ListedData data = list_data(context, arguments.data);
+  if (!data.listed.waiting_root.empty()) check_training(context, data.dataset, options);
+  encode_photos(data, context.monitor);
   if (data.split) data.dataset = data.dataset.with_images(data.split->training);
-  Model model = train(runtime.context(), data.dataset, options);
+  Model model = train(context, data.dataset, options);
   model.encoder = data.listed.encoder_json();
-  if (runtime.context().place.ranks.rank() != 0) return;
+  if (context.ranks.rank() != 0) return;
   replace_model(model, arguments.output);
   CheckpointFolder::discard(options.checkpoint_folder);
   report_saved(common, model, arguments.output);
 }
 
-void run_write(Common& common, const WriteArguments& arguments) {
+template <void (*kChange)(const Context&, Model&, const EditArguments&)>
+void run_edit(Common& common, const EditArguments& arguments) {
   const Runtime runtime(common.runtime, common.monitor);
-  Descriptions classes = load_classes(runtime.context(), arguments.classes);
-  const Model written = update_model(arguments.model, arguments.output, [&](Model& model) {
-    order_gram_columns(classes, {model.classes.begin(), model.classes.begin() + model.seen_count});
-    write_classifiers(runtime.context(), model, classes, arguments.word_vectors);
+  const Model edited = update_model(arguments.model, arguments.output, [&](Model& model) {
+    if (!arguments.word_vectors.empty()) move_word_vectors(model, arguments.word_vectors);
+    kChange(runtime.context(), model, arguments);
   });
-  report_saved(common, written, arguments.output);
+  report_saved(common, edited, arguments.output);
+}
+
+void write_into(const Context& context, Model& model, const EditArguments& arguments) {
+  if (arguments.classes.empty()) throw InputError("give --texts, --class-features or --class-gram");
+  write_classes(context, model, load_classes_for(context, arguments.classes, model));
+}
+
+void add_into(const Context& context, Model& model, const EditArguments& arguments) {
+  const std::vector<Descriptions> files = load_classes_for(context, arguments.classes, model);
+  const auto check = [&](const LabelledImages& listed) {
+    check_adding(context, model, listed, files);
+  };
+  add_photos(context, model,
+             load_labelled_images(context, {arguments.images, arguments.classes},
+                                  {model.encoder, arguments.model}, check),
+             files);
+}
+
+void remove_from(const Context& context, Model& model, const EditArguments& arguments) {
+  remove_classes(context, model, arguments.names);
+}
+
+std::pair<CLI::App&, EditArguments&> add_edit(CLI::App& app, Common& common, const char* name,
+                                              const char* summary,
+                                              void (*run)(Common&, const EditArguments&)) {
+  auto [command, arguments] = add_command(app, name, summary, common, run);
+  add_model(command, arguments.model)->required();
+  add_output(command, "-o,--output", arguments.output, "MODEL",
+             "The model to save; it may be the same file")
+      ->required();
+  return {command, arguments};
+}
+
+void add_description_options(CLI::App& command, EditArguments& arguments) {
+  add_class_options(command, arguments.classes);
+  command
+      .add_option("--word-vectors", arguments.word_vectors,
+                  "Where the model's word vectors are, if they have moved")
+      ->type_name("FILE")
+      ->group("Classes");
 }
 
 }  // namespace
@@ -75,19 +116,23 @@ void add_train(CLI::App& app, Common& common) {
 }
 
 void add_write(CLI::App& app, Common& common) {
+  auto [command, arguments] = add_edit(
+      app, common, "write", "Add described classes to a model, or correct their descriptions",
+      run_edit<write_into>);
+  add_description_options(command, arguments);
+}
+
+void add_add(CLI::App& app, Common& common) {
   auto [command, arguments] =
-      add_command(app, "write", "Add a classifier for each described class that a model lacks",
-                  common, run_write);
-  command.add_option("model", arguments.model, "A trained model")->type_name("MODEL")->required();
-  add_output(command, "-o,--output", arguments.output, "MODEL",
-             "The model to save; it may be the same file")
-      ->required();
-  add_class_options(command, arguments.classes);
-  command
-      .add_option("--word-vectors", arguments.word_vectors,
-                  "Where the model's word vectors are, if they have moved")
-      ->type_name("FILE")
-      ->group("Classes");
+      add_edit(app, common, "add", "Add labelled photos to a model", run_edit<add_into>);
+  add_labelled_image_options(command, arguments.images);
+  add_description_options(command, arguments);
+}
+
+void add_remove(CLI::App& app, Common& common) {
+  auto [command, arguments] =
+      add_edit(app, common, "remove", "Remove classes from a model", run_edit<remove_from>);
+  command.add_option("classes", arguments.names, "Their names")->type_name("CLASS")->required();
 }
 
 }  // namespace wac::cli

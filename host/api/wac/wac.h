@@ -64,8 +64,10 @@ class WAC_PUBLIC Classifier {
   std::vector<std::string> classes(const std::string& among = "all") const;
   // A row per image and a column per class. What a row of probabilities lacks of 1 is the
   // probability that the image is of none of the classes.
-  std::vector<float> scores(Features features, const std::string& among = "all", const Asking& asking = {}) const;
-  std::vector<std::string> predict(Features features, const std::string& among = "all", const Asking& asking = {}) const;
+  std::vector<float> scores(Features features, const std::string& among = "all",
+                            const Asking& asking = {}) const;
+  std::vector<std::string> predict(Features features, const std::string& among = "all",
+                                   const Asking& asking = {}) const;
 
  private:
   Classifier(Model model, Resources resources);

@@ -9,12 +9,16 @@
 namespace wac::python {
 
 Images images_for(const Options& options, const Array& features) {
-  return {{features}, options.images.kernel == ImageKernel::kPrecomputed ? Images::Kind::kGram : Images::Kind::kFeatures};
+  return {{features},
+          options.images.kernel == ImageKernel::kPrecomputed ? Images::Kind::kGram
+                                                             : Images::Kind::kFeatures};
 }
 
-std::vector<Descriptions> descriptions_for(const Options& options, std::vector<Descriptions> files) {
+std::vector<Descriptions> descriptions_for(const Options& options,
+                                           std::vector<Descriptions> files) {
   for (Descriptions& file : files) {
-    if (options.class_kernel.shape == ClassKernelOptions::Shape::kPrecomputed && file.kind == Descriptions::Kind::kFeatures)
+    if (options.class_kernel.shape == ClassKernelOptions::Shape::kPrecomputed &&
+        file.kind == Descriptions::Kind::kFeatures)
       file.kind = Descriptions::Kind::kGram;
   }
   return files;
@@ -23,18 +27,27 @@ std::vector<Descriptions> descriptions_for(const Options& options, std::vector<D
 void bind_datasets(nb::module_& module) {
   using Rows = std::vector<Index>;
   nb::class_<Array>(module, "Features")
-      .def("__init__", [](Array* self, const MatrixArgument& values, Names headings) {
+      .def(
+          "__init__",
+          [](Array* self, const MatrixArgument& values, Names headings) {
             new (self) Array(borrow(values, "features").with_column_names(std::move(headings)));
-          }, nb::keep_alive<1, 2>())
+          },
+          nb::keep_alive<1, 2>())
       .def_prop_ro("cols", &Array::cols);
 
   nb::class_<Descriptions>(module, "Descriptions")
-      .def_static("of_texts", [](Names names, std::vector<Names> texts) {
-        return Descriptions{.source = "descriptions", .names = std::move(names), .texts = std::move(texts)};
-      })
+      .def_static("of_texts",
+                  [](Names names, std::vector<Names> texts) {
+                    return Descriptions{.source = "descriptions",
+                                        .names = std::move(names),
+                                        .texts = std::move(texts)};
+                  })
       .def_static("of_vectors", [](Names names, const MatrixArgument& values, Names headings) {
-        return Descriptions{.kind = Descriptions::Kind::kFeatures, .source = "descriptions", .names = std::move(names),
-                            .values = borrow(values, "descriptions").load(), .columns = std::move(headings)};
+        return Descriptions{.kind = Descriptions::Kind::kFeatures,
+                            .source = "descriptions",
+                            .names = std::move(names),
+                            .values = borrow(values, "descriptions").load(),
+                            .columns = std::move(headings)};
       });
 
   nb::class_<TrainOptions>(module, "TrainOptions")
@@ -47,14 +60,20 @@ void bind_datasets(nb::module_& module) {
   module.def("usual_settings", [] { return Options().settings().values(); });
 
   nb::class_<Dataset>(module, "Dataset")
-      .def("__init__", [](Dataset* self, const Array& features, Names labels,
+      .def(
+          "__init__",
+          [](Dataset* self, const Array& features, Names labels,
              const std::vector<Descriptions>& files, const TrainOptions& training) {
             const Options options = Options().with(training.settings);
-            new (self) Dataset(Dataset::join({images_for(options, features), std::move(labels), "labels"},
-                                             descriptions_for(options, files)));
-          }, nb::keep_alive<1, 2>())
+            new (self)
+                Dataset(Dataset::join({images_for(options, features), std::move(labels), "labels"},
+                                      descriptions_for(options, files)));
+          },
+          nb::keep_alive<1, 2>())
       .def("named_split",
-           [](const Dataset& self, const Names& unseen) { return named_split(self, {unseen, "`unseen`"}); })
+           [](const Dataset& self, const Names& unseen) {
+             return named_split(self, {unseen, "`unseen`"});
+           })
       .def(
           "folds",
           [](const Dataset& self, std::optional<Index> folds,

@@ -1,5 +1,4 @@
 #include "host/images/matrix_solvers.h"
-
 #include "tools/python/binding/binding.h"
 
 namespace wac::python {
@@ -46,10 +45,10 @@ void fill_gram(const RuntimeOptions& resources, const MatrixArgument& rows,
                const nb::ndarray<Real, nb::ndim<2>, nb::c_contig, nb::device::cpu>& out) {
   const auto width = static_cast<Index>(out.shape(1));
   run(resources, [&](const Context& context) {
-    MatrixSolvers<Real>{context}.gram(borrow(rows, "x"),
-                                   cols ? std::optional(borrow(*cols, "y")) : std::nullopt,
-                                   Options().with({{"image_kernel", kernel}}).images.kernel, gamma,
-                                   {out.data(), static_cast<Index>(out.shape(0)), width, width});
+    MatrixSolvers<Real>{context}.gram(
+        borrow(rows, "x"), cols ? std::optional(borrow(*cols, "y")) : std::nullopt,
+        Options().with({{"image_kernel", kernel}}).images.kernel, gamma,
+        {out.data(), static_cast<Index>(out.shape(0)), width, width});
   });
 }
 

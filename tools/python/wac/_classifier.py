@@ -58,7 +58,9 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if values:
             raise TypeError(f"there is no parameter {', '.join(values)}; see `wac methods`")
 
-    def fit(self, features: ArrayLike, labels: ArrayLike, descriptions: Descriptions = None) -> Self:
+    def fit(
+        self, features: ArrayLike, labels: ArrayLike, descriptions: Descriptions = None
+    ) -> Self:
         """Trains. `descriptions` maps classes to a text, a list of texts or a vector.
 
         A described class with no images is unseen, and gets a written classifier. For several
@@ -252,7 +254,9 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         priors = self.priors
         return self._fitted().ask(
             among if isinstance(among, str) else _labels.names(among),
-            priors if isinstance(priors, str) else [(_labels.name(c), n) for c, n in priors.items()],
+            priors
+            if isinstance(priors, str)
+            else [(_labels.name(c), n) for c, n in priors.items()],
             closed,
             joint,
             raw,

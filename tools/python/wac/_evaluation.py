@@ -38,7 +38,9 @@ def evaluate(
     if (unseen is not None) + (split is not None) + (folds is not None or groups is not None) > 1:
         raise ValueError("give only one of unseen, split, and folds with groups")
     options = _arguments.train_options("auto", settings, tune)
-    dataset = _arguments.dataset(features, _arguments.labels(labels, features), descriptions, options)
+    dataset = _arguments.dataset(
+        features, _arguments.labels(labels, features), descriptions, options
+    )
     if unseen is not None:
         protocol = dataset.named_split(_labels.names(unseen))
     elif split is not None:
@@ -71,4 +73,6 @@ def class_fold_scorer(estimator: Any, features: ArrayLike, labels: ArrayLike) ->
     classes = np.unique(truth)
     found = estimator._class_numbers(classes)
     best = estimator._class_numbers(estimator.predict(features, classes))
-    return float(np.mean([np.mean(best[truth == c] == i) for c, i in zip(classes, found, strict=True)]))
+    return float(
+        np.mean([np.mean(best[truth == c] == i) for c, i in zip(classes, found, strict=True)])
+    )

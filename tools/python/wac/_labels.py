@@ -50,7 +50,8 @@ def as_array(labels: list[Any], seen: int) -> NDArray[Any]:
     """Where the seen classes are numbers, so is an unseen one with a name such as "7"."""
     if not any(isinstance(label, str) for label in labels[:seen]):
         labels = [
-            int(label) if isinstance(label, str) and label.isdecimal() else label for label in labels
+            int(label) if isinstance(label, str) and label.isdecimal() else label
+            for label in labels
         ]
     is_mixed = len({isinstance(label, str) for label in labels}) > 1
     return np.array(labels, object if is_mixed else None)
