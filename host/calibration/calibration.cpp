@@ -8,10 +8,6 @@
 #include "host/core/parallel.h"
 
 namespace wac {
-double knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
 namespace {
 
 using Weights = Calibration::Weights;
@@ -32,7 +28,7 @@ struct Design {
         of_one(of_z) {
     const Index seen = shots.size();
     of_z.col(0).head(seen).setOnes();
-    of_z.col(1).head(seen) = shots.cwiseSqrt().cwiseInverse();
+    of_z.col(1).head(seen) = shots.cwiseInverse();
     of_one.middleCols(2, 2) = of_z.leftCols(2);
     of_z.col(4).segment(seen, text_only).setOnes();
     of_one.col(5) = of_u.col(6) = of_z.col(4);
@@ -42,8 +38,8 @@ struct Design {
 
 // u
 Eigen::VectorXf closeness_to(const ConstScoreBlock& photographed, Scale scale) {
-  return log_sum_exp(photographed, 2 / scale.spread).array() -
-         static_cast<float>(2 * scale.mean / scale.spread + std::log(photographed.cols()));
+  return log_sum_exp(photographed, 1 / scale.spread).array() -
+         static_cast<float>(scale.mean / scale.spread + std::log(photographed.cols()));
 }
 
 std::vector<Index> photographed_in(const Survey& survey) {
@@ -103,7 +99,7 @@ class Regression {
     }
     for (const std::int32_t c : survey.labels) truth_.push_back(column_of[c]);
     // More photos of one class say less than more classes would.
-    row_weights_ = rows(survey.labels).array().pow(-knob("K_ROWS", 0.5));
+    row_weights_ = rows(survey.labels).array().rsqrt();
   }
 
   Derivatives at(const Weights& weights) const {
@@ -155,10 +151,9 @@ class Regression {
 
 // Newton's method, halving a step that does not descend.
 Weights fit_weights(const std::vector<Regression>& regressions) {
-  const Weights modest{
-      knob("K_W0", 2), 0, knob("K_W2", -2), 0, knob("K_W4", 1), knob("K_W5", -0.5), knob("K_W6", 0),
-      knob("K_W6", 0)};
-  const double kPull = knob("K_PULL", 4);
+  // In the units of the loss, where a class with one held-out photo counts 1.
+  constexpr double kPull = 0.3;
+  const Weights modest{2.5, 0, -2, 0, 1, -0.5, 0, 0};
   const auto derivatives = [&](const Weights& weights) {
     std::vector<Derivatives> parts(regressions.size());
     parallel_for(std::ssize(parts), [&](Index r) { parts[r] = regressions[r].at(weights); });
@@ -225,10 +220,8 @@ Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) co
   const Eigen::VectorXf u = closeness_to(scores.leftCols(seen), photographed);
   const Eigen::RowVectorXf factors = slopes.cast<float>();
   const Eigen::RowVectorXf offsets = biases.cast<float>();
-  for_each_row(scores, [&](Index i) {
-    scores.row(i) = scores.row(i).cwiseProduct(factors) + offsets;
-    scores.row(i).tail(scores.cols() - seen).array() += static_cast<float>(weights(6)) * u(i);
-  });
+  const Eigen::RowVectorXf on_u = (design.of_u * weights).head(scores.cols()).cast<float>();
+  for_each_row(scores, [&](Index i) { scores.row(i) = scores.row(i).cwiseProduct(factors) + u(i) * on_u + offsets; });
   return static_cast<float>(weights(7)) * u;
 }
 

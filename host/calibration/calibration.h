@@ -6,9 +6,9 @@
 
 namespace wac {
 
-// With z a standardized score, n the class's shots, and u = ln mean(exp(2 z)) over the photographed
+// With z a standardized score, n the class's shots, and u = ln mean(exp(z)) over the photographed
 // classes, the evidence is
-//   for a photographed class   (w0 + w1 / sqrt(n)) z + w2 + w3 / sqrt(n)
+//   for a photographed class   (w0 + w1 / n) z + w2 + w3 / n
 //   for a text-only class      w4 z + w5 + w6 u
 //   for an unlisted class      w7 u
 // A photo that is like some photographed class scores high for its relatives too, hence the u.

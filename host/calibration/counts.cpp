@@ -1,18 +1,16 @@
 #include "host/calibration/counts.h"
 
-#include <random>
-
 #include "host/core/indices.h"
 
 namespace wac {
-double knob(const char* name, double usual);
 namespace {
 
 constexpr Index kClassesKept = 32;
-constexpr float kLeastProbability = 1e-4F;
-constexpr Index kChains = 8;
-constexpr Index kRoundsDiscarded = 15;
-constexpr Index kDrawsPerChain = 25;
+constexpr float kLeastProbability = 1e-3F;
+constexpr Index kDraws = 100;
+// Calibration holds over all classes together, and each one's own evidence is off by some factor.
+// This spread of its logarithm was chosen on simulated surveys.
+constexpr double kEvidenceError = 1;
 
 }  // namespace
 
@@ -21,46 +19,37 @@ void Census::add(const Scores& probabilities) {
     for (const Index c : indices_of_largest(row.size(), kClassesKept, row)) {
       if (row(c) >= kLeastProbability) entries_.emplace_back(c, row(c));
     }
-    entries_.emplace_back(-1, std::max(1 - row.sum(), 1e-30F));
+    entries_.emplace_back(row.size(), std::max(1 - row.sum(), 1e-30F));
     ends_.push_back(entries_.size());
   }
 }
 
-Matrix Census::draw_counts(const Vector& priors) const {
-  const Index other = priors.size() - 1;
-  // As much as half a photo of each class.
-  const Vector prior_photos = (knob("K_ALPHA", 0.5) * priors.size() * priors).cwiseMax(1e-3);
-  // Calibration holds over all classes, and each one's own evidence is somewhat off. The spread of
-  // that error's logarithm is drawn once for each chain.
-  const double kEvidenceError = knob("K_EVERR", 0.5);
+Vector Census::draw_classes(const Vector& factors, std::mt19937_64& random) const {
+  Vector counts = Vector::Zero(factors.size());
+  for (std::size_t first = 0; const std::size_t end : ends_) {
+    const auto own = std::span(entries_).subspan(first, end - first);
+    double left = 0;
+    for (const auto& [c, probability] : own) left += probability * factors(c);
+    left *= std::uniform_real_distribution()(random);
+    auto chosen = own.begin();
+    while (chosen + 1 < own.end() && (left -= chosen->second * factors(chosen->first)) > 0) ++chosen;
+    ++counts(chosen->first);
+    first = end;
+  }
+  return counts;
+}
 
-  Matrix draws(kChains * kDrawsPerChain, priors.size());
-  parallel_for(kChains, [&](Index chain) {
-    std::mt19937_64 random(chain);
+// A single round of feedback: more would mostly feed on the errors.
+Matrix Census::draw_counts(const Vector& priors) const {
+  Matrix draws(kDraws, priors.size());
+  parallel_for(kDraws, [&](Index draw) {
+    std::mt19937_64 random(draw);
     std::lognormal_distribution error(0.0, kEvidenceError);
-    std::uniform_real_distribution uniform;
-    const Vector errors = Vector::NullaryExpr(priors.size(), [&] { return error(random); });
-    Vector factors = errors;  // on the probabilities
-    std::vector<double> totals;
-    for (Index round = -kRoundsDiscarded; round < kDrawsPerChain; ++round) {
-      Vector counts = Vector::Zero(priors.size());
-      for (std::size_t first = 0; const std::size_t end : ends_) {
-        totals = {0};
-        for (std::size_t e = first; e < end; ++e)
-          totals.push_back(totals.back() +
-                           entries_[e].second * factors(e + 1 < end ? entries_[e].first : other));
-        const std::size_t chosen = first + (std::upper_bound(totals.begin() + 1, totals.end() - 1,
-                                                             uniform(random) * totals.back()) -
-                                            totals.begin() - 1);
-        ++counts(chosen + 1 < end ? entries_[chosen].first : other);
-        first = end;
-      }
-      if (round >= 0) draws.row(chain * kDrawsPerChain + round) = counts;
-      for (Index c = 0; c <= other; ++c) {
-        const double abundance = std::gamma_distribution(prior_photos(c) + counts(c))(random);
-        factors(c) = priors(c) > 0 ? errors(c) * abundance / priors(c) : 0;
-      }
-    }
+    Vector factors = Vector::NullaryExpr(priors.size(), [&] { return error(random); });
+    const Vector counts = draw_classes(factors, random) + priors.size() * priors;
+    for (Index c = 0; c < priors.size(); ++c)
+      factors(c) *= priors(c) > 0 ? std::gamma_distribution(counts(c))(random) / priors(c) : 0;
+    draws.row(draw) = draw_classes(factors, random);
   });
   return draws;
 }

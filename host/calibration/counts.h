@@ -1,5 +1,8 @@
 #pragma once
 
+#include <random>
+#include <span>
+
 #include "host/calibration/softmax.h"
 
 namespace wac {
@@ -11,12 +14,14 @@ class Census {
   // A row per photo: its probability of each class. The rest is that of "other".
   void add(const Scores& probabilities);
 
-  // Draws from the posterior, by Gibbs sampling of abundances and classes in turn. A row per draw;
+  // Draws each photo's class, abundances from those, and the classes again. A row per draw;
   // a column per class, then "other". `priors` are those of the probabilities, in the same order.
   Matrix draw_counts(const Vector& priors) const;
 
  private:
-  // Each photo's likeliest classes, with -1 for "other".
+  Vector draw_classes(const Vector& factors, std::mt19937_64& random) const;
+
+  // Each photo's likeliest classes, and then "other".
   std::vector<std::pair<std::int32_t, float>> entries_;
   std::vector<std::size_t> ends_;
 };

@@ -8,11 +8,11 @@ constexpr Index kMostPrototypes = 64;
 constexpr double kLeastSpread = 0.02;
 
 // Again and again the class that is least like those already taken, so that no odd one is missed.
-std::vector<Index> farthest_first(const Matrix& looks) {
+std::vector<Index> farthest_first(const MatrixOf<float>& looks) {
   std::vector<Index> taken;
-  Vector nearest = Vector::Constant(looks.rows(), -2);
+  Eigen::VectorXf nearest = Eigen::VectorXf::Constant(looks.rows(), -2);
   Index next = 0;
-  (looks * looks.colwise().mean().transpose()).maxCoeff(&next);
+  (looks * looks.colwise().mean().eval().transpose()).maxCoeff(&next);
   while (std::ssize(taken) < std::min(looks.rows(), kMostPrototypes)) {
     taken.push_back(next);
     nearest = nearest.cwiseMax(looks * looks.row(next).transpose());
@@ -24,18 +24,18 @@ std::vector<Index> farthest_first(const Matrix& looks) {
 
 }  // namespace
 
-Novelty Novelty::fit(Matrix looks, Matrix photos, const Labels& labels) {
+Novelty Novelty::fit(MatrixOf<float> looks, MatrixOf<float> photos, const Labels& labels) {
   for (auto look : looks.rowwise()) look.stableNormalize();
   for (auto photo : photos.rowwise()) photo.stableNormalize();
   const std::vector<Index> classes = farthest_first(looks);
-  Novelty novelty{looks(classes, Eigen::all)};
+  Novelty novelty{looks(classes, Eigen::all).cast<double>()};
 
-  Matrix cosines = photos * novelty.prototypes.transpose();
+  Scores cosines = photos * Scores(looks(classes, Eigen::all)).transpose();
   for (Index i = 0; i < cosines.rows(); ++i) {
     const Index own = std::ranges::find(classes, labels[i]) - classes.begin();
     if (own < cosines.cols()) cosines(i, own) = -1;
   }
-  const Eigen::ArrayXd nearest = cosines.rowwise().maxCoeff();
+  const Eigen::ArrayXd nearest = cosines.rowwise().maxCoeff().cast<double>();
   novelty.mean = nearest.mean();
   novelty.spread = std::max(std::sqrt((nearest - novelty.mean).square().mean()), kLeastSpread);
   return novelty;

@@ -14,7 +14,7 @@ struct Novelty {
   double spread = 1;
 
   // `looks` has a row per class, and `photos` one per label. Their lengths do not matter.
-  static Novelty fit(Matrix looks, Matrix photos, const Labels& labels);
+  static Novelty fit(MatrixOf<float> looks, MatrixOf<float> photos, const Labels& labels);
 
   // By how many spreads each photo is less familiar than one of a related class would be.
   Eigen::VectorXf of(const ConstScoreBlock& cosines) const {

@@ -3,22 +3,35 @@
 #include "host/core/indices.h"
 
 namespace wac {
-double knob(const char* name, double usual);
 namespace {
+
+// Chosen on simulated surveys of birds and of flowers.
+constexpr float kRelatedShare = 0.1F;
+constexpr float kUnrelatedShare = 0.03F;
+constexpr float kAnchorPhotos = 10;  // that these cautious shares are worth against a batch
+// Unlisted classes are told from listed ones so weakly that a slight bias in the evidence would
+// swing their share. So in each round it goes this part of the way back, however large the batch.
+constexpr float kUnlistedFirmness = 0.15F;
+// An unlisted class may look just like a photographed one. Rehearsals on few classes seldom meet
+// such a pair, so it is taken to happen this often, out of this plus the photographed classes.
+constexpr float kUnmetLookalikes = 6;
+constexpr float kEvenNovelty = 1.3F;  // at which a photo is as likely unrelated as not
+constexpr float kNoveltySteepness = 6;
 
 // The share of text-only classes over that of photographed ones, from the same ratio of classes.
 double text_only_odds(Priors::Kind kind, double ratio) {
   // Classes that nobody has photographed tend to be rare, however many they are.
-  if (kind == Priors::Kind::kBatch) return knob("K_BODDS", 1) * ratio / (1 + ratio);
-  // The benchmarks' case, which weighs the two sides alike unless one has very few classes.
-  return std::min(6 * ratio, std::max(knob("K_EODDS", 2), ratio));
+  if (kind == Priors::Kind::kBatch) return ratio / (1 + ratio);
+  // As in the benchmarks, which weigh the two sides' accuracies alike: the weaker side needs more
+  // than its share of the classes to be named as often.
+  return std::min(6 * ratio, std::max(2.0, ratio));
 }
 
 }  // namespace
 
 Candidates::Candidates(const std::vector<Index>& among, Index seen, Index classes,
                        const Priors& priors)
-    : among_(among),
+    : lookalike_share_(kUnmetLookalikes / (kUnmetLookalikes + seen)), among_(among),
       excluded_(
           indices_where(classes, [&](Index c) { return !std::ranges::binary_search(among, c); })),
       photographed_(std::ranges::lower_bound(among, seen) - among.begin()) {
@@ -33,11 +46,9 @@ Candidates::Candidates(const std::vector<Index>& among, Index seen, Index classe
     const double odds = text_only_odds(priors.kind, text_only / (1 - text_only));
     text_only = odds / (1 + odds);
   }
-  const float kRelated = knob("K_REL", 0.12);
-  const float kUnrelatedShare = knob("K_UNREL", 0.03);
-  const float listed = 1 - kRelated - kUnrelatedShare;
-  const float excluded = excluded_.empty() ? 0 : kRelated / 2;
-  shares_ << listed * (1 - text_only), listed * text_only, excluded, kRelated - excluded,
+  const float listed = 1 - kRelatedShare - kUnrelatedShare;
+  const float excluded = excluded_.empty() ? 0 : kRelatedShare / 2;
+  shares_ << listed * (1 - text_only), listed * text_only, excluded, kRelatedShare - excluded,
       kUnrelatedShare;
 
   of_photographed /= of_photographed.sum();
@@ -59,13 +70,13 @@ Evidence Candidates::weigh(Scores classes, const Eigen::VectorXf& unlisted,
   if (photographed_ > 0)
     origins.col(kPhotographed) = normalize_logits(classes.leftCols(photographed_));
   if (text_only > 0) origins.col(kTextOnly) = normalize_logits(classes.rightCols(text_only));
-  origins.col(kUnlisted) = unlisted;
+  Scores mixture(origins.rows(), 2);
+  mixture << unlisted.array() + std::log1p(-lookalike_share_), origins.col(kPhotographed) + std::log(lookalike_share_);
+  origins.col(kUnlisted) = log_sum_exp(mixture);
 
   // An unrelated photo's scores are as likely as any other's, so its novelty alone decides.
-  const float kSteepness = knob("K_STEEP", 4);
-  const float kEvenNovelty = knob("K_EVEN", 1.5);
   origins.col(kUnrelated) = log_sum_exp(origins.matrix()).array() - std::log(3.0F) +
-                            kSteepness * (novelty.array() - kEvenNovelty);
+                            kNoveltySteepness * (novelty.array() - kEvenNovelty);
   return {std::move(classes), std::move(origins)};
 }
 
@@ -84,18 +95,14 @@ ByOrigin log_posterior(const ByOrigin& likelihoods, const Shares& shares) {
 }
 
 Shares Candidates::estimate_shares(const ByOrigin& batch) const {
-  const float kAnchorPhotos =
-      knob("K_ANCHOR", 10) +
-      knob("K_KAPPA", 0) * batch.rows();  // that the cautious shares are worth
   const ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
   Shares shares = shares_;
-  const float firm = knob("K_FIRM", 0);
-  for (int round = 0; round < knob("K_ROUNDS", 50); ++round) {
+  for (int round = 0; round < 50; ++round) {
     const Eigen::VectorXf totals = likelihoods.matrix() * shares.matrix().transpose();
     const Shares photos =
         shares * (totals.cwiseInverse().transpose() * likelihoods.matrix()).array();
     shares = (photos + kAnchorPhotos * shares_) / (batch.rows() + kAnchorPhotos);
-    shares(kUnlisted) += firm * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
+    shares(kUnlisted) += kUnlistedFirmness * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
     shares /= shares.sum();
   }
   return shares;

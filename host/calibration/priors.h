@@ -50,6 +50,7 @@ class Candidates {
   Vector class_priors(const Shares& shares, bool is_closed) const;
 
  private:
+  float lookalike_share_;
   std::vector<Index> among_;
   std::vector<Index> excluded_;
   Index photographed_;

@@ -45,7 +45,7 @@ Matrix principal_axes(Backend& backend, Matrix sample, Index count) {
 // Makes the kernel's values follow the data's scale.
 double usual_gamma(ImageKernel kernel, const Matrix& sample, double bandwidth) {
   const double squared_distance =
-      2 * (sample.rowwise() - sample.colwise().mean()).squaredNorm() / sample.rows();
+      2 * (sample.rowwise() - sample.colwise().mean().eval()).squaredNorm() / sample.rows();
   const double scale = kernel == ImageKernel::kRbf ? bandwidth * squared_distance
                        : kernel == ImageKernel::kExponential
                            ? bandwidth * std::sqrt(squared_distance)

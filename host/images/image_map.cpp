@@ -13,12 +13,12 @@ Index ImageMap::cols() const {
   return total;
 }
 
-Images ImageMap::images_from(const Matrix& side_by_side) const {
+Images ImageMap::images_from(const MatrixOf<float>& side_by_side) const {
   if (side_by_side.rows() == 0) return {};
   std::vector<Array> arrays;
   for (Index col = 0; const FeatureMap& part : parts) {
     arrays.push_back(
-        Array::own(Matrix(side_by_side.middleCols(col, part.input_cols)), "exemplars"));
+        Array::own(MatrixOf<float>(side_by_side.middleCols(col, part.input_cols)), "exemplars"));
     col += part.input_cols;
   }
   return {std::move(arrays),

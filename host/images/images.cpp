@@ -36,8 +36,8 @@ Images Images::select(const std::vector<Index>& rows) const {
   return selection;
 }
 
-Matrix Images::load() const {
-  Matrix values(rows(), total_cols());
+MatrixOf<float> Images::load() const {
+  MatrixOf<float> values(rows(), total_cols());
   for (Index col = 0; const Array& part : parts_) {
     part.read(0, view_of(values).col_range(col, part.cols()));
     col += part.cols();

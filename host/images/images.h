@@ -26,7 +26,7 @@ class Images {
   Images select(const std::vector<Index>& rows) const;
   Images part(std::size_t part) const;
   // All arrays side by side.
-  Matrix load() const;
+  MatrixOf<float> load() const;
 
  private:
   std::vector<Array> parts_;

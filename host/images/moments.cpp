@@ -25,6 +25,18 @@ void Moments::add(const Moments& other, int sign) {
   if (sign > 0) add_sums();
 }
 
+// Welford's update.
+void Moments::add(Matrix rows, const Labels& labels) {
+  for (Index i = 0; i < rows.rows(); ++i) {
+    const double before = counts(labels[i])++;
+    const Eigen::RowVectorXd gap = rows.row(i) - sums.row(labels[i]) / std::max(before, 1.0);
+    sums.row(labels[i]) += rows.row(i);
+    rows.row(i) = std::sqrt(before / (before + 1)) * gap;
+  }
+  scatter.noalias() += rows.transpose() * rows;
+  images += rows.rows();
+}
+
 template <class Real>
 Moments find_moments(const Context& context, ImageRows<Real>& images, const Labels& labels,
                      Index classes) {

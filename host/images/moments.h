@@ -17,6 +17,7 @@ struct Moments {
   Matrix second() const { return scatter + sums.transpose() * means(); }
   // Of other images of the same classes. A sign of -1 takes images away.
   void add(const Moments& other, int sign = 1);
+  void add(Matrix rows, const Labels& labels);
 };
 
 // In one pass over this rank's share of the images, which `labels` covers for all ranks.

@@ -142,7 +142,7 @@ void ClassPhotos::add(const ClassPhotos& more, const ImageMap& map, Index classe
   shots += more.shots;
   fingerprints.insert(fingerprints.end(), more.fingerprints.begin(), more.fingerprints.end());
   look += more.look;
-  Matrix all(exemplars.rows() + more.exemplars.rows(), exemplars.cols());
+  MatrixOf<float> all(exemplars.rows() + more.exemplars.rows(), exemplars.cols());
   all << exemplars, more.exemplars;
   const Sketcher sketcher(map.parts.front().input_cols, false);
   const Vector lots = Vector::NullaryExpr(

@@ -16,7 +16,7 @@ struct ClassPhotos {
   Vector sum;   // of the shots' rows under the image map
   // A few shots to rehearse on, with their arrays side by side. Which they are depends on their
   // looks alone, and not on the order in which they came.
-  Matrix exemplars;
+  MatrixOf<float> exemplars;
 
   // Of other photos of the class, in a model of so many photographed classes.
   void add(const ClassPhotos& more, const ImageMap& map, Index classes);

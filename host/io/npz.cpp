@@ -124,7 +124,7 @@ MatrixOf<Real> NpzReader::matrix(const std::string& name) const {
   const ByteSource bytes = open_member(*zip_, name);
   const SharedRows source = npy_numbers(bytes);
   require_memory(source->rows() * source->cols() * sizeof(Real), kMaxArrayBytes, bytes.name());
-  MatrixOf<Real> values(source->rows(), source->cols());
+  MatrixOf<Real> values = large_matrix<Real>(source->rows(), source->cols());
   read_rows(*source, 0, view_of(values));
   return values;
 }

@@ -8,7 +8,7 @@ namespace {
 Fit fit_auto(TrainingSet& set, const Options& options) {
   const Moments& moments = set.moments();
   const double ridge = shrinkage_ridge(moments, options.class_means.shrinkage);
-  const ClassMeans means(whitening_factor(moments.scatter / moments.images, ridge), moments.means(),
+  const ClassMeans means(whitening_factor(moments.scatter, moments.images, ridge), moments.means(),
                          set.shots);
   Fit fit{
       {{"scorers", means.scorers}, {"mean_gram", means.gram}, {"centre", means.centre.transpose()}},
@@ -26,9 +26,9 @@ Matrix write_auto(TrainingSet& set, const Options& options, const Learnt& learnt
       .classifiers(learnt.get("scorers", seen, set.images.map().cols()));
 }
 
-JointSpace whitened_space(const Learnt& learnt, Matrix covariance, const Matrix& classifiers) {
-  const Index cols = covariance.cols();
-  const Matrix factor = whitening_factor(std::move(covariance), learnt.number("covariance_ridge"));
+JointSpace whitened_space(const Learnt& learnt, const Matrix& scatter, double images, const Matrix& classifiers) {
+  const Index cols = scatter.cols();
+  const Matrix factor = whitening_factor(scatter, images, learnt.number("covariance_ridge"));
   Matrix whitener = Matrix::Identity(cols, cols + 1);
   whitener.rightCols(1) = -learnt.get("centre", 1, cols).transpose();
   factor.triangularView<Eigen::Lower>().solveInPlace(whitener);

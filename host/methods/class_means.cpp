@@ -1,6 +1,6 @@
 #include "host/methods/class_means.h"
 
-#include <Eigen/Cholesky>
+#include <lapacke.h>
 
 namespace wac {
 namespace {
@@ -34,13 +34,18 @@ double shrinkage_ridge(const Moments& moments, double shrinkage) {
   return std::max(shrinkage * spread, 1e-4 * size + 1e-30) / moments.sums.cols();
 }
 
-Matrix whitening_factor(Matrix covariance, double ridge) {
-  covariance.diagonal().array() += ridge;
-  const Eigen::LLT<Eigen::Ref<Matrix>> in_place(covariance);
-  covariance.triangularView<Eigen::StrictlyUpper>().setZero();
-  if (in_place.info() != Eigen::Success)
+Matrix whitening_factor(const Matrix& scatter, double images, double ridge) {
+  const Index size = scatter.rows();
+  Matrix factor = large_matrix<double>(size, size);
+  parallel_for(size, [&](Index r) {
+    factor.row(r).head(r + 1) = scatter.row(r).head(r + 1) * (1 / images);
+    factor.row(r).tail(size - r - 1).setZero();
+  });
+  factor.diagonal().array() += ridge;
+  // LAPACK's columns are our rows.
+  if (scipy_LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, factor.data(), size) != 0)
     throw InputError("the features' covariance cannot be inverted; raise shrinkage");
-  return covariance;
+  return factor;
 }
 
 ClassMeans::ClassMeans(const Matrix& factor, const Matrix& means, const Vector& shots)

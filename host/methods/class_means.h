@@ -8,7 +8,7 @@ namespace wac {
 // What is added to the within-class covariance: `shrinkage` times its mean eigenvalue.
 double shrinkage_ridge(const Moments& moments, double shrinkage);
 // L, where L L' is the covariance plus the ridge.
-Matrix whitening_factor(Matrix covariance, double ridge);
+Matrix whitening_factor(const Matrix& scatter, double images, double ridge);
 
 // An image x becomes z = L^-1 (x - centre), where the centre is the mean of the class means m.
 struct ClassMeans {

@@ -83,7 +83,7 @@ class ClassMeansRehearsal final : public Rehearsal {
 
   const Matrix& factor(const Options& options) {
     return cache_.get(options.class_means.shrinkage, [&] {
-      return whitening_factor(kept_.scatter / kept_.images,
+      return whitening_factor(kept_.scatter, kept_.images,
                               shrinkage_ridge(kept_, options.class_means.shrinkage));
     });
   }

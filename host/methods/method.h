@@ -40,7 +40,7 @@ struct Method {
   // Its models can be edited, and its classes may lack a description.
   std::unique_ptr<Rehearsal> (*rehearse)(TrainingSet& set, const Options& options,
                                          const Exemplars& exemplars) = nullptr;
-  JointSpace (*joint_space)(const Learnt& learnt, Matrix covariance,
+  JointSpace (*joint_space)(const Learnt& learnt, const Matrix& scatter, double images,
                             const Matrix& classifiers) = nullptr;
 
   bool is_kernel_method() const { return usual.values().contains("image_kernel"); }

@@ -91,7 +91,7 @@ void warn_of_swamping_column(Monitor& monitor, const Matrix& rows, const std::st
                              const std::vector<std::string>& headings) {
   // Among few columns or rows, one column may well have most of the variance by chance.
   if (rows.cols() < 8 || rows.rows() < 4) return;
-  const Vector variances = (rows.rowwise() - rows.colwise().mean()).colwise().squaredNorm();
+  const Vector variances = (rows.rowwise() - rows.colwise().mean().eval()).colwise().squaredNorm();
   Index column = 0;
   const double share = variances.maxCoeff(&column) / variances.sum();
   if (!(share > 0.8)) return;

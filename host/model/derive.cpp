@@ -26,6 +26,13 @@ void report_solves(Monitor& monitor, const SolverLog& log) {
                              unsolved));
 }
 
+// So that tuning again does not depend on the order of the edits.
+void forget_tuning(Model& model) {
+  const Settings usual = Options().with(model.method->usual).settings();
+  for (const auto& entry : model.tuned.values())
+    model.options = model.options.with({{entry.first, usual.values().at(entry.first)}});
+}
+
 }  // namespace
 
 void fit_classifiers(TrainingSet& set, Model& model, const EncodedClasses& unseen) {
@@ -62,34 +69,33 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
   Context context = shared.alone();
   context.run.seed = model.seed;
   const auto space = ImageSpace::make(context, model.images, {}, {}, {}, ImageSpace::Role::kOther);
+  // The scatter is large, so it is lent and not copied.
   TrainingSet set{context, *space, model.descriptions.seen_views(model.seen_count()), model.shots(),
-                  model.moments()};
-  if (again == Rehearse::kNo) return fit_classifiers(set, model, unseen);
-
-  // From the usual values, so that the result does not depend on the order of the edits.
-  const Settings usual = Options().with(model.method->usual).settings();
-  Settings untuned;
-  for (const auto& entry : model.tuned.values())
-    untuned.set(entry.first, usual.values().at(entry.first));
-  model.options = model.options.with(untuned);
-
-  const Exemplars exemplars = exemplars_of(model);
-  const std::vector<Survey> surveys =
-      rehearse(context, *model.method->rehearse(set, model.options, exemplars), model, set.classes,
-               exemplars);
+                  Moments{model.shots(), model.stacked(&ClassPhotos::sum), std::move(model.scatter), model.scatter_shots}};
+  std::vector<Survey> surveys;
+  if (again == Rehearse::kYes) {
+    forget_tuning(model);
+    const Exemplars exemplars = exemplars_of(model);
+    surveys = rehearse(context, *model.method->rehearse(set, model.options, exemplars), model, set.classes, exemplars);
+  }
   fit_classifiers(set, model, unseen);
-  calibrate(set, model, surveys);
+  if (again == Rehearse::kYes) calibrate(set, model, surveys);
+  model.scatter = std::move(set.summary->scatter);
 }
 
 void add_moments(Model& model, ImageSpace& shots) {
   const Index classes = model.seen_count();
-  Moments all = shots.moments(classes);
-  if (model.scatter.size() > 0) {
-    Moments earlier{model.shots() - all.counts, Matrix::Zero(classes, all.sums.cols()),
-                    std::move(model.scatter), model.scatter_shots};
-    for (const Index c : indices_where(classes, earlier.counts))
-      earlier.sums.row(c) = model.classes[c].photos.sum;
-    all.add(earlier);
+  Moments all{model.shots(), Matrix::Zero(classes, shots.map().cols() - 1), std::move(model.scatter), model.scatter_shots};
+  for (const std::int32_t c : shots.labels()) --all.counts(c);
+  for (const Index c : indices_where(classes, all.counts)) all.sums.row(c) = model.classes[c].photos.sum;
+
+  constexpr Index kFewShots = 256;  // for which a second scatter costs more than the arithmetic
+  if (all.images == 0) {
+    all = shots.moments(classes);
+  } else if (shots.images().rows() <= kFewShots) {
+    all.add(shots.rows().leftCols(all.sums.cols()), shots.labels());
+  } else {
+    all.add(shots.moments(classes));
   }
   model.scatter = model.as_stored(std::move(all.scatter));
   model.scatter_shots = all.images;

@@ -43,9 +43,9 @@ Vector Model::shots() const {
   return Vector::NullaryExpr(seen_count(), [&](Index c) { return 1.0 * classes[c].photos.shots; });
 }
 
-Moments Model::moments() const {
-  Moments all{shots(), Matrix(seen_count(), scatter.cols()), scatter, scatter_shots};
-  for (const Index c : seen()) all.sums.row(c) = classes[c].photos.sum;
+Matrix Model::stacked(Vector ClassPhotos::*member) const {
+  Matrix all(seen_count(), (classes.front().photos.*member).size());
+  for (const Index c : seen()) all.row(c) = classes[c].photos.*member;
   return all;
 }
 
@@ -66,7 +66,7 @@ std::vector<Index> Model::owners_of(const Images& aligned) const {
 
 Matrix Model::as_stored(Matrix values) const {
   if (!images.is_double) values = values.cast<float>().cast<double>();
-  if (!values.allFinite())
+  if (!std::isfinite(values.sum()))
     throw InputError("the numbers overflowed: scale the features or the descriptions down");
   return values;
 }

@@ -68,7 +68,7 @@ struct Model {
   std::vector<std::string> names() const;
   DescribedClasses described(const std::vector<Index>& some) const;
   Vector shots() const;  // per seen class
-  Moments moments() const;
+  Matrix stacked(Vector ClassPhotos::*member) const;  // a row per seen class
   // For each image, the class that has it among its photos, or -1.
   std::vector<Index> owners_of(const Images& aligned) const;
 

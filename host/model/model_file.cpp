@@ -37,9 +37,9 @@ class ModelWriter {
 
  private:
   void add_in_precision(const std::string& name, const Matrix& values) {
-    model_.images.is_double ? file_.add(name, view_of(values))
-                            : file_.add(name, view_of<float>(values.cast<float>()));
+    file_.add(name, Array::borrow(values.data(), Element::kFloat64, values.rows(), values.cols(), values.cols(), 1, name), element());
   }
+  Element element() const { return model_.images.is_double ? Element::kFloat64 : Element::kFloat32; }
 
   template <class Value>
   void add_per_class(const std::string& name, Value value_of) {
@@ -56,7 +56,7 @@ class ModelWriter {
       if (!map.parts[p].headings.empty()) file_.add(numbered("headings", p), map.parts[p].headings);
       if (!model_.keeps_basis()) continue;
       file_.add(numbered("basis", p), map.basis.parts()[p],
-                map.is_double ? Element::kFloat64 : Element::kFloat32);
+                element());
     }
   }
 
@@ -99,22 +99,13 @@ class ModelWriter {
     add_in_precision("scatter", model_.scatter);
     if (!model_.method->is_editable() || !model_.has_records()) return;
 
-    const auto add_stacked = [&](const std::string& name, auto rows_of) {
-      Index rows = 0;
-      for (const Index c : model_.seen()) rows += rows_of(model_.classes[c].photos).rows();
-      Matrix all(rows, rows_of(model_.classes.front().photos).cols());
-      for (Index row = 0; const Index c : model_.seen()) {
-        const auto& own = rows_of(model_.classes[c].photos);
-        all.middleRows(std::exchange(row, row + own.rows()), own.rows()) = own;
-      }
-      add_in_precision(name, all);
-    };
-    add_stacked("sums", [](const ClassPhotos& photos) { return photos.sum.transpose(); });
-    add_stacked("looks", [](const ClassPhotos& photos) { return photos.look.transpose(); });
-    add_stacked("exemplars",
-                [](const ClassPhotos& photos) -> const Matrix& { return photos.exemplars; });
-    add_per_class("exemplar_counts",
-                  [](const ClassRecord& record) { return record.photos.exemplars.rows(); });
+    add_in_precision("sums", model_.stacked(&ClassPhotos::sum));
+    add_in_precision("looks", model_.stacked(&ClassPhotos::look));
+    const auto exemplars = [](const ClassRecord& record) { return record.photos.exemplars.rows(); };
+    add_per_class("exemplar_counts", exemplars);
+    file_.begin_rows("exemplars", std::transform_reduce(model_.classes.begin(), model_.classes.end(), Index{0}, std::plus(), exemplars),
+                     model_.classes.front().photos.exemplars.cols());
+    for (const Index c : model_.seen()) file_.add_rows(view_of(model_.classes[c].photos.exemplars));
   }
 
   const Model& model_;
@@ -150,8 +141,9 @@ class ModelReader {
   }
 
  private:
-  Matrix matrix(const std::string& name, Index rows, Index cols) const {
-    Matrix values = file_.matrix<double>(name);
+  template <class Real = double>
+  MatrixOf<Real> matrix(const std::string& name, Index rows, Index cols) const {
+    MatrixOf<Real> values = file_.matrix<Real>(name);
     require_sound((rows == Learnt::kAny || values.rows() == rows) &&
                       (cols == Learnt::kAny || values.cols() == cols) &&
                       std::isfinite(values.sum()),
@@ -246,8 +238,7 @@ class ModelReader {
     Index input_cols = 0;
     for (const FeatureMap& part : model_.images.parts) input_cols += part.input_cols;
     const Integers counts = per_class("exemplar_counts");
-    const Matrix exemplars =
-        matrix("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
+    const auto exemplars = matrix<float>("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
     const Matrix sums = matrix("sums", seen, cols);
     const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
     for (Index c = 0, row = 0; c < seen; row += counts[c++]) {

@@ -101,7 +101,7 @@ void Predictor::refine(const Images& images, const std::vector<Index>& written,
                        const ByOrigin& origins, ScoreBlock scores) {
   if (images.rows() <= kLargestUnrefinedBatch || written.size() < 2) return;
   const JointSpace joint =
-      model_.method->joint_space(model_.learnt, model_.scatter / model_.scatter_shots,
+      model_.method->joint_space(model_.learnt, model_.scatter, model_.scatter_shots,
                                  model_.classifiers(written, Eigen::all));
   refine_jointly(context_.backend, open(*space_, images)->scores(joint.coordinates),
                  joint.directions, origins, scores);

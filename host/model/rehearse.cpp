@@ -12,7 +12,7 @@ constexpr Index kSurveyScores = 1 << 19;
 constexpr Index kFewPhotos = 512;
 
 struct LabelledRows {
-  Matrix rows;
+  MatrixOf<float> rows;
   Labels labels;
 };
 
@@ -117,8 +117,7 @@ void calibrate(TrainingSet& set, Model& model, const std::vector<Survey>& survey
 
 Novelty fit_novelty(const Model& model) {
   if (model.images.kernel == ImageKernel::kPrecomputed) return {};
-  Matrix looks(model.seen_count(), model.images.parts.front().input_cols);
-  for (const Index c : model.seen()) looks.row(c) = model.classes[c].photos.look;
+  const MatrixOf<float> looks = model.stacked(&ClassPhotos::look).cast<float>();
   const LabelledRows photos = few_exemplars(model);
   return Novelty::fit(looks, photos.rows.leftCols(looks.cols()), photos.labels);
 }
