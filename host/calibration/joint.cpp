@@ -46,8 +46,8 @@ float confidence_scale(const Scores& before, const Scores& after, const Eigen::V
 void refine_jointly(Backend& backend, Scores images, const Scores& directions,
                     const ByOrigin& origins, ScoreBlock written) {
   const Index count = images.rows();
-  const Eigen::VectorXf shares = origins.col(kTextOnly).exp();
   const Eigen::VectorXf is_related = 1 - origins.col(kUnrelated).exp();
+  const Eigen::VectorXf shares = origins.col(kTextOnly).exp().min(is_related.array());
 
   // What the whole batch has in common tells no class from another. Only half of it is removed,
   // because a large class makes up much of the mean.

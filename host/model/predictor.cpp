@@ -14,19 +14,17 @@ std::unique_ptr<ImageSpace> empty_space(const Context& context, const ImageMap& 
   return ImageSpace::make(context, map, {}, {}, {}, ImageSpace::Role::kOther);
 }
 
-Answers conclude(Index first, Scores classes, const ByOrigin& origins, Index photographed,
-                 bool is_closed) {
-  Eigen::ArrayX2f sides = origins.leftCols<2>();
-  Eigen::VectorXf other = origins.rightCols<3>().exp().rowwise().sum().min(1);
-  if (is_closed) {
-    sides.colwise() -= log_sum_exp(origins.leftCols<2>().matrix()).array();
-    other.setZero();
-  }
+// Given that an image is of one of the classes. kUnrelated stays, for --joint to leave those out.
+void close_origins(ByOrigin& origins) {
+  const Eigen::ArrayXf listed = log_sum_exp(origins.leftCols<2>().matrix());
+  origins.leftCols<2>().colwise() -= listed;
+}
+
+void add_origins(Scores& classes, const ByOrigin& origins, Index photographed) {
   for_each_row(classes, [&](Index i) {
-    classes.row(i).head(photographed).array() += sides(i, kPhotographed);
-    classes.row(i).tail(classes.cols() - photographed).array() += sides(i, kTextOnly);
+    classes.row(i).head(photographed).array() += origins(i, kPhotographed);
+    classes.row(i).tail(classes.cols() - photographed).array() += origins(i, kTextOnly);
   });
-  return {first, std::move(classes), std::move(other)};
 }
 
 }  // namespace
@@ -129,14 +127,16 @@ Shares Predictor::answer(const Images& given, const Question& question,
   Shares shares = candidates.shares();
   double unrelated = 0;
   const auto answer_tile = [&](Index first, Evidence& evidence) {
-    const ByOrigin origins = log_posterior(evidence.origins, shares);
+    ByOrigin origins = log_posterior(evidence.origins, shares);
+    Eigen::VectorXf other = origins.rightCols<3>().exp().rowwise().sum().min(question.is_closed ? 0 : 1);
+    if (question.is_closed) close_origins(origins);
     unrelated += (origins.col(kUnrelated) > std::log(0.5F)).count();
     if (question.is_joint) {
       refine(images, {among.begin() + photographed, among.end()}, origins,
              evidence.classes.rightCols(columns - photographed));
     }
-    Answers answers =
-        conclude(first, std::move(evidence.classes), origins, photographed, question.is_closed);
+    add_origins(evidence.classes, origins, photographed);
+    Answers answers{first, std::move(evidence.classes), std::move(other)};
     visit(answers);
   };
 
