@@ -1,4 +1,5 @@
-// How often text-only classes will be told apart, judged by their descriptions.
+// How often text-only classes will be told apart, judged by their descriptions. The constants come
+// from random classes and families of birds and flowers; bench/expected_accuracy.py checks them.
 #pragma once
 
 #include <optional>
@@ -12,15 +13,13 @@ struct Range {
   double high;
 };
 
-// Squared distances between the classes' predicted means, from their `kernel` to the seen classes
-// and their `mixtures` of those. Classes unlike any seen one all get about the same prediction.
-Matrix separations_of(const Matrix& kernel, const Matrix& mixtures);
-
 // A photo goes to each class in proportion to exp(-sharpness * its separation from the true one).
-// This is the range of sharpness that the surveys bear out; empty if they cannot tell.
+// This is the sharpness that the surveys bear out, give or take a standard deviation of its
+// logarithm; empty if they cannot tell.
 std::optional<Range> fit_sharpness(const std::vector<Survey>& surveys);
 
-// Top-1 accuracy among the classes, as a mean over them.
-Range expected_accuracy(const Matrix& separations, Range sharpness);
+// Top-1 accuracy among two or more classes, as a mean over them. `mismatch` is the standard
+// deviation of log sharpness between the surveys' classes and these.
+Range expected_accuracy(const Separations& separations, Range sharpness, double mismatch);
 
 }  // namespace wac

@@ -5,8 +5,9 @@
 
 namespace wac {
 
-Matrix predict_separations(const ClassViews& seen, const Vector& shots, const ClassViews& classes,
-                           const Options& options);
+// Of the seen classes that a survey writes, when it has these shots of each seen class.
+Separations predict_separations(const Model& model, const ClassViews& seen, const Vector& shots,
+                                const std::vector<Index>& text_only);
 
 // Top-1 accuracy among these unseen classes; empty if it cannot tell.
 std::optional<Range> expected_accuracy(const Model& model, const std::vector<Index>& classes);

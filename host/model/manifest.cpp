@@ -86,8 +86,11 @@ void read_calibration(const Json& json, Model& model) {
                        Calibration::Weights::NullaryExpr(
                            [&](Index i) { return json.at("weights").at(i).get<double>(); })};
   model.novelty = {{}, scale("familiarity").mean, scale("familiarity").spread};
-  if (const Json& range = json.at("sharpness"); !range.is_null())
+  if (const Json& range = json.at("sharpness"); !range.is_null()) {
     model.sharpness = {range.at(0), range.at(1)};
+    if (!std::ranges::is_sorted(std::array{1e-9, model.sharpness->low, model.sharpness->high, 1e9}))
+      throw InputError("its sharpness is out of range");
+  }
   model.rehearsed_shots = json.at("shots");
   model.rehearsed_classes = json.at("classes");
 }

@@ -45,14 +45,12 @@ Survey hold_survey(Rehearsal& rehearsal, const Model& model, const ClassViews& s
                    const Labels& labels, const Vector& shots) {
   const std::vector<Index> rows =
       sample_rows(labels, std::max(kSurveyScores / seen.size(), kFewPhotos), model.seed);
-  const std::vector<Index> kept = indices_where(seen.size(), shots);
   const std::vector<Index> text_only =
       indices_where(seen.size(), [&](Index c) { return shots(c) == 0 && seen.is_described(c); });
   return {{rehearsal.survey(shots, model.options)(rows, Eigen::all), pick(labels, rows)},
           shots,
           text_only,
-          predict_separations(seen.select(kept, kept), shots(kept), seen.select(text_only, kept),
-                              model.options)};
+          predict_separations(model, seen, shots, text_only)};
 }
 
 }  // namespace
