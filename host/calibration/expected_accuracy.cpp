@@ -8,18 +8,18 @@ namespace {
 // The prior on log sharpness spans flowers (2.0) to birds under strong encoders (2.6). It is
 // Student's t, so that data unlike either can overrule it.
 constexpr double kUsualLogSharpness = 2.3;
-constexpr double kSharpnessScale = 0.24;
+constexpr double kSharpnessScale = 0.22;
 constexpr double kSharpnessFreedom = 4;
 constexpr double kGridReach = 5;
 constexpr Index kGridPoints = 101;
 // Surveys flatter: they were tuned on, and more seen classes help less than the process predicts.
 constexpr double kSurveyOptimism = 0.15;
-// A class's photos succeed or fail together, so many of them are worth only about three.
-constexpr double kPhotoCorrelation = 0.3;
+// A class's photos succeed or fail together, so many of them are worth only two or three.
+constexpr double kPhotoCorrelation = 0.4;
 constexpr Index kFewestRehearsedClasses = 4;
 // Around a mean of a, a class's accuracy has about this variance times a^1.5 (1 - a).
 constexpr double kClassVariance = 0.5;
-constexpr double kStandardDeviations = 1.8;  // each way; nominally 93%
+constexpr double kStandardDeviations = 1.85;  // each way; nominally 94%
 
 // Some descriptions tell more than others, so this is a mean over half, once and twice the
 // sharpness. With one value, accuracy would fall too fast as rivals are added.

@@ -17,9 +17,6 @@ constexpr double kPhotoNoise = 8;
 // The process trusts a class with no close relative too much. Its distances are scaled by this
 // power of its kernel to the nearest seen class, which removes the bias on new families.
 constexpr double kNearnessPower = 0.25;
-// The separations model `auto`. Other methods do better on scattered classes and worse on families.
-constexpr double kMismatchOfAuto = 0.08;
-constexpr double kMismatchOfOthers = 0.2;
 
 std::vector<Index> sample_of(std::vector<Index> classes, Index most) {
   std::ranges::sort(classes);
@@ -48,12 +45,27 @@ MatrixOf<float> predicted_distances(const ClassViews& seen, const Vector& shots,
   });
 }
 
-// With many classes on both sides, a little certainty is traded for a range of 20 points as
-// printed, which holds about 85% of the time. One that was far wider stays wider.
-Range narrowed(Range range, Index seen, Index written) {
+// The range widens as the question departs from what the surveys and the separations model.
+Range range_for(const Model& model, const Separations& separations) {
+  // Methods other than `auto` do better than predicted on scattered classes and worse on families.
+  constexpr double kMismatchOfAuto = 0.08, kMismatchOfOthers = 0.2;
+  // A sharpness carries over to this many times more or fewer rivals than a survey had.
+  constexpr double kRivalFactor = 8, kMismatchPerLogFactor = 0.05;
+  // With many classes on both sides, a little certainty is traded for a range of 20 points as
+  // printed, which holds about 85% of the time. One that was far wider stays wider.
   constexpr Index kManySeen = 40, kManyWritten = 20;
   constexpr double kUsefulWidth = 0.19, kLargestCut = 0.14;
-  if (seen < kManySeen || written < kManyWritten) return range;
+
+  // A survey writes a quarter of the seen classes. With few, the prior stands in for it.
+  const double surveyed = std::max(model.seen_count(), kManySeen) / 4.0;
+  const double log_factor = std::abs(std::log(separations.classes / surveyed));
+  const bool is_auto = model.method->name == "auto", is_far = log_factor > std::log(kRivalFactor);
+  const Range range =
+      expected_accuracy(separations, *model.sharpness,
+                        std::hypot(is_auto ? kMismatchOfAuto : kMismatchOfOthers,
+                                   is_far ? kMismatchPerLogFactor * log_factor : 0));
+  if (!is_auto || is_far || model.seen_count() < kManySeen || separations.classes < kManyWritten)
+    return range;
   const double cut = std::clamp(range.high - range.low - kUsefulWidth, 0.0, kLargestCut);
   return {range.low + cut / 2, range.high - cut / 2};
 }
@@ -103,10 +115,7 @@ std::optional<Range> expected_accuracy(const Model& model, const std::vector<Ind
       predicted_distances(seen, model.shots()(kept), views_of(sample_of(classes, kRivalClasses)),
                           model.options),
       std::ssize(classes)};
-  if (model.method->name != "auto")
-    return expected_accuracy(separations, *model.sharpness, kMismatchOfOthers);
-  return narrowed(expected_accuracy(separations, *model.sharpness, kMismatchOfAuto),
-                  model.seen_count(), separations.classes);
+  return range_for(model, separations);
 }
 
 std::string describe_expected_accuracy(const Model& model) {

@@ -54,10 +54,10 @@ def test_descriptions_that_say_nothing_promise_little():
     assert model.expected_accuracy()[1] < 0.1
 
 
-def test_fewer_rivals_give_a_higher_and_wider_range():
+def test_fewer_rivals_give_a_higher_range():
     model = World(60, 200).fit()
     few, all_of_them = model.expected_accuracy(list(range(60, 66))), model.expected_accuracy()
-    assert few[0] > all_of_them[0] and np.ptp(few) > np.ptp(all_of_them)
+    assert few[0] > all_of_them[0] and few[1] > all_of_them[1]
     assert model.expected_accuracy([60]) is None
 
 
@@ -91,8 +91,8 @@ def test_samples_stand_for_many_classes():
     world = World(600, 5000, photos=4)
     model = world.fit(tune=False)
     low, high = model.expected_accuracy()
-    assert low / 2 < world.accuracy(model) < 2 * high
-    assert high < model.expected_accuracy(list(range(600, 2600)))[1]
+    assert low < world.accuracy(model) < high
+    assert low + high < sum(model.expected_accuracy(list(range(600, 2600))))
 
 
 @pytest.mark.parametrize(("seen", "folds"), [(2, None), (3, None), (20, 0)])
