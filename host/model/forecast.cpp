@@ -106,11 +106,15 @@ std::optional<Range> expected_accuracy(const Model& model, const std::vector<Ind
     return model.descriptions.encode(model.described(some), model.options.descriptions)
         .views.select(index_range(0, std::ssize(some)), kept);
   };
-  // Encoding a sample afresh spares comparing all seen classes with each other.
-  const ClassViews seen =
-      model.seen_count() > kSeenClasses
-          ? views_of(kept)
-          : model.descriptions.seen_views(model.seen_count()).select(kept, kept);
+  const ClassViews seen = [&] {
+    try {
+      // Encoding a sample afresh spares comparing all seen classes with each other.
+      if (model.seen_count() > kSeenClasses) return views_of(kept);
+    } catch (const InputError&) {
+      // A kind of description that only one seen class has was not fitted, and cannot be encoded.
+    }
+    return model.descriptions.seen_views(model.seen_count()).select(kept, kept);
+  }();
   const Separations separations{
       predicted_distances(seen, model.shots()(kept), views_of(sample_of(classes, kRivalClasses)),
                           model.options),

@@ -95,6 +95,13 @@ def test_samples_stand_for_many_classes():
     assert low + high < sum(model.expected_accuracy(list(range(600, 2600))))
 
 
+def test_a_sampled_seen_class_may_have_a_kind_of_its_own():
+    world = World(520, 30, photos=4)
+    descriptions = [dict(enumerate(world.attributes)), {3: "The only class with a text."}]
+    model = wac.ZeroShotClassifier(tune=False).fit(world.x, world.y, descriptions)
+    assert model.expected_accuracy()[0] > 0.3
+
+
 @pytest.mark.parametrize(("seen", "folds"), [(2, None), (3, None), (20, 0)])
 def test_with_nothing_to_rehearse_it_cannot_tell(seen, folds):
     assert World(seen, 10).fit(tuning_folds=folds).expected_accuracy() is None
