@@ -8,9 +8,45 @@ from data import Array, Problem, World
 from measure import Timing, best_time, run_program, time_command, time_native
 
 
-def tuned_train(problem: Problem, method: str, sharing: str) -> Timing:
+def tuned_eszsl(problem: Problem) -> Timing:
     classes = f"--class-features={problem.folder}/classes.csv"
-    return time_native("tune", *problem.options(), classes, f"--method={method}", f"--{sharing}")
+    options = "--method=eszsl", f"--output={problem.folder}/tuned.wac"
+    timing = time_command("train", *problem.options(), classes, *options)
+    return Timing(timing.seconds, None, timing.peak_mib)
+
+
+def numpy_tuned_eszsl(problem: Problem) -> Timing:
+    """The same grid on four class folds, with one solve for each fold and image ridge.
+
+    It reads no file, does not calibrate and saves nothing.
+    """
+    grid = dict(time_command("methods", budget=1e-9).answer["methods"]["eszsl"]["tunes"])
+    features, labels = problem["features"], problem["labels"]
+    path = problem.folder / "classes.csv"
+    table = np.genfromtxt(path, delimiter=",")[:, 1:].astype(np.float32)
+    described = table[~np.isnan(table).any(1)][: labels.max() + 1]
+    described /= np.linalg.norm(described, axis=1, keepdims=True)
+
+    def fit(x: Array, y: Array, image_ridges: list[float], ridges: list[float]) -> list[Array]:
+        second, pairs = x.T @ x, x.T @ described[y]
+        own = described[np.unique(y)]
+        eye, class_eye = np.eye(len(second), dtype=x.dtype), np.eye(own.shape[1], dtype=x.dtype)
+        halves = [np.linalg.solve(second + ridge * eye, pairs) for ridge in image_ridges]
+        return [v @ np.linalg.inv(own.T @ own + r * class_eye) for v in halves for r in ridges]
+
+    def tune() -> None:
+        x = features / np.linalg.norm(features, axis=1, keepdims=True)
+        ridges = grid["image_ridge"], grid["regression_ridge"]
+        right = np.zeros((len(ridges[0]), len(ridges[1])))
+        for fold in range(4):
+            held = labels % 4 == fold
+            for i, v in enumerate(fit(x[~held], labels[~held], *ridges)):
+                best = (x[held] @ (v @ described[fold::4].T)).argmax(1)
+                right.flat[i] += np.sum(4 * best + fold == labels[held])
+        first, second = np.unravel_index(right.argmax(), right.shape)
+        fit(x, labels, [ridges[0][first]], [ridges[1][second]])
+
+    return best_time(tune)
 
 
 def write_articles(folder: Path, count: int) -> Path:

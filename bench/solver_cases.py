@@ -34,6 +34,7 @@ class Transfer:
         timing = time_command(
             *("train", "--method=dt-kernel", "--no-tune", *self.problem.options()),
             f"--class-gram={self.problem.folder}/class_gram.npy",
+            "--set=tuning_folds=0",  # the peer fits once, and calibrates nothing
             f"--set=lambda1={self.lambda1}",
             f"--set=positive_weight={self.positive_weight}",
             f"--set=image_gamma={self.gamma}",

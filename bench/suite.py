@@ -10,7 +10,6 @@ import solver_cases as solver
 from data import Problem
 from measure import Timing, isolated
 
-TUNED_METHODS = (
     *("dt-kernel", "svm-dt", "gpr", "tgp", "constrained-gpr", "constrained-tgp"),
     *("dt", "constrained-dt", "regression-dt", "eszsl", "conse", "dap"),
 )
@@ -100,10 +99,8 @@ class Suite:
         yield Row("Linear SVMs", "liblinear", *sides, 4, 0.1, self.images**2 * self.features)
 
     def tuning(self) -> Iterator[Row]:
-        for method in TUNED_METHODS:
-            ours = product.tuned_train(self.problem, method, "shared")
-            theirs = product.tuned_train(self.problem, method, "separate")
-            yield Row(f"Tuned train, {method}", "separate fits", ours, theirs, 3, 0.05)
+        peer = isolated(product.numpy_tuned_eszsl, self.problem)
+        yield Row("Tuned train, eszsl", "NumPy", product.tuned_eszsl(self.problem), peer, 2)
 
     def tfidf(self) -> Iterator[Row]:
         articles = product.write_articles(self.problem.folder, 10_000)

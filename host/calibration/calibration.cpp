@@ -11,7 +11,6 @@ namespace wac {
 namespace {
 
 using Weights = Calibration::Weights;
-using Scale = Calibration::Scale;
 using Square = Eigen::Matrix<double, Weights::RowsAtCompileTime, Weights::RowsAtCompileTime>;
 using Terms = Eigen::Matrix<double, Eigen::Dynamic, Weights::RowsAtCompileTime>;
 
@@ -46,20 +45,6 @@ std::vector<Index> photographed_in(const Survey& survey) {
   return indices_where(survey.shots.size(), survey.shots);
 }
 
-// Empty if the scores do not vary.
-std::optional<Scale> scale_of(const std::vector<Survey>& surveys, bool of_text_only) {
-  Eigen::Array3d sums = Eigen::Array3d::Zero();
-  for (const Survey& survey : surveys) {
-    const Matrix own =
-        survey.scores(Eigen::all, of_text_only ? survey.text_only : photographed_in(survey))
-            .cast<double>();
-    sums += Eigen::Array3d(own.size(), own.sum(), own.squaredNorm());
-  }
-  const double mean = sums(1) / sums(0);
-  const double spread = std::sqrt(sums(2) / sums(0) - mean * mean);
-  return spread > 1e-5 * std::abs(mean) ? std::optional(Scale{mean, spread}) : std::nullopt;
-}
-
 struct Derivatives {
   double loss = 0;
   Weights gradient = Weights::Zero();
@@ -70,7 +55,8 @@ struct Derivatives {
 // Each class weighs alike, so that the logits hold no prior.
 class Regression {
  public:
-  Regression(const Survey& survey, Index half, const Calibration& scales) {
+  Regression(const Survey& survey, Index half) {
+    const Scales& scales = survey.scales;
     Vector rows = Vector::Zero(survey.shots.size());
     for (const std::int32_t c : survey.labels) ++rows(c);
     // A class with no held-out photo would only ever be the wrong answer.
@@ -191,19 +177,12 @@ Weights fit_weights(const std::vector<Regression>& regressions) {
 
 }  // namespace
 
-Calibration Calibration::fit(const std::vector<Survey>& surveys,
-                             const std::function<Survey()>& unlabelled) {
-  const auto scale = [&](bool of_text_only) {
-    const auto rehearsed = scale_of(surveys, of_text_only);
-    return rehearsed ? *rehearsed : scale_of({unlabelled()}, of_text_only).value_or(Scale());
-  };
-  Calibration calibration{scale(false), scale(true)};
+Calibration Calibration::fit(const std::vector<Survey>& surveys, const Scales& scales) {
   std::vector<Regression> regressions;
   for (const Survey& survey : surveys) {
-    for (const Index half : {0, 1}) regressions.emplace_back(survey, half, calibration);
+    for (const Index half : {0, 1}) regressions.emplace_back(survey, half);
   }
-  calibration.weights = fit_weights(regressions);
-  return calibration;
+  return {scales, fit_weights(regressions)};
 }
 
 Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) const {
@@ -212,12 +191,12 @@ Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) co
   Eigen::ArrayXd slopes = (design.of_z * weights).head(scores.cols());
   Eigen::ArrayXd biases = (design.of_one * weights).head(scores.cols());
   for (Index c = 0; c < scores.cols(); ++c) {
-    const Scale scale = c < seen ? photographed : text_only;
+    const Scale scale = c < seen ? scales.photographed : scales.text_only;
     slopes(c) /= scale.spread;
     biases(c) -= slopes(c) * scale.mean;
   }
 
-  const Eigen::VectorXf u = closeness_to(scores.leftCols(seen), photographed);
+  const Eigen::VectorXf u = closeness_to(scores.leftCols(seen), scales.photographed);
   const Eigen::RowVectorXf factors = slopes.cast<float>();
   const Eigen::RowVectorXf offsets = biases.cast<float>();
   const Eigen::RowVectorXf on_u = (design.of_u * weights).head(scores.cols()).cast<float>();

@@ -15,18 +15,11 @@ namespace wac {
 struct Calibration {
   using Weights = Eigen::Matrix<double, 8, 1>;
 
-  struct Scale {
-    double mean = 0;
-    double spread = 1;
-  };
-  Scale photographed;
-  Scale text_only;
+  Scales scales;
   Weights weights;
 
-  // By maximum likelihood, drawn towards modest weights where the surveys have few classes. Where
-  // they lack a side altogether, `unlabelled` gives its scale.
-  static Calibration fit(const std::vector<Survey>& surveys,
-                         const std::function<Survey()>& unlabelled);
+  // By maximum likelihood, drawn towards modest weights where the surveys have few classes.
+  static Calibration fit(const std::vector<Survey>& surveys, const Scales& scales);
 
   // In place; the photographed classes come first. Returns the evidence for an unlisted class.
   Eigen::VectorXf to_evidence(Scores& scores, const Vector& shots) const;

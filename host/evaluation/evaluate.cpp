@@ -46,10 +46,11 @@ Measurement measure(Predictor& predictor, const Images& images, const Labels& la
 Measurement measure_inductively(Predictor& predictor, const Images& images, const Labels& labels) {
   const std::vector<Index> all = classes_among(predictor.model(), "all");
   Measurement measurement = measure(predictor, images, labels, {all});
-  const Metrics raw = measure(predictor, images, labels, {.among = all, .is_raw = true}).metrics;
-  measurement.metrics.raw_auc = raw.auc;
-  measurement.metrics.raw_recall = raw.recall;
-  measurement.metrics.raw_harmonic_mean = raw.harmonic_mean;
+  const Measurement raw = measure(predictor, images, labels, {.among = all, .is_raw = true});
+  measurement.metrics.raw_auc = raw.metrics.auc;
+  measurement.metrics.raw_recall = raw.metrics.recall;
+  measurement.metrics.raw_harmonic_mean = raw.metrics.harmonic_mean;
+  for (std::size_t u = 0; u < raw.classes.size(); ++u) measurement.classes[u].raw_auc = raw.classes[u].auc;
   return measurement;
 }
 

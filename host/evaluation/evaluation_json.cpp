@@ -17,7 +17,7 @@ Json run_json(const Run& run) {
       run.transfers, [](const auto& solve) { return solve.summary.converged(); });
   for (const UnseenClassResult& own : run.measurement.classes) {
     json["classes"][run.classes[own.column]] = {
-        {"images", own.images}, {"accuracy", own.accuracy}, {"auc", own.auc}};
+        {"images", own.images}, {"accuracy", own.accuracy}, {"auc", own.auc}, {"raw_auc", own.raw_auc}};
   }
   return json;
 }

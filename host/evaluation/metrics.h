@@ -58,6 +58,7 @@ struct UnseenClassResult {
   double auc;
   std::vector<Point> roc;
   std::map<Index, Index> taken_for;  // other unseen columns, and how often
+  double raw_auc = NAN;
 };
 
 struct Measurement {

@@ -15,23 +15,23 @@ namespace {
 
 enum class Side { kLeftOut, kSeen, kUnseen };
 
-// Every fifth shot of each class, with all of its copies. None, if the images are yet to come.
-std::vector<bool> find_tested_rows(const Dataset& dataset) {
-  if (dataset.images.rows() == 0) return std::vector<bool>(dataset.labels.size());
-  const Shots shots =
-      Shots::find(dataset.images, dataset.labels, dataset.classes.size(), {}, null_monitor());
-  const std::vector<Index> leaders = shots.leaders();
+// Every fifth shot of each seen class, with all of its copies. None, if the images are yet to come.
+std::vector<bool> find_tested_rows(const Dataset& dataset, const std::vector<Side>& sides) {
   std::vector<bool> is_tested(dataset.labels.size());
-  for (const Index i :
-       every_nth_of_class(pick(dataset.labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
-    is_tested[leaders[i]] = true;
-  for (std::size_t row = 0; row < is_tested.size(); ++row)
-    is_tested[row] = is_tested[shots.leader[row]];
+  const std::vector<Index> classes = indices_where(std::ssize(sides), [&](Index c) { return sides[c] == Side::kSeen; });
+  const auto [rows, labels] = images_of(classes, dataset.labels);
+  if (dataset.images.rows() == 0 || rows.empty()) return is_tested;
+  const Shots shots = Shots::find(dataset.images.select(rows), labels, std::ssize(classes), {}, null_monitor());
+  const std::vector<Index> leaders = shots.leaders();
+  for (const Index i : every_nth_of_class(pick(labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
+    is_tested[rows[leaders[i]]] = true;
+  for (std::size_t i = 0; i < rows.size(); ++i) is_tested[rows[i]] = is_tested[rows[shots.leader[i]]];
   return is_tested;
 }
 
-Split split_by_side(const Labels& labels, const std::vector<bool>& is_tested,
-                    const std::vector<Side>& sides) {
+Split split_by_side(const Dataset& dataset, const std::vector<Side>& sides) {
+  const Labels& labels = dataset.labels;
+  const std::vector<bool> is_tested = find_tested_rows(dataset, sides);
   Split split;
   for (Index row = 0; row < std::ssize(labels); ++row) {
     if (sides[labels[row]] == Side::kUnseen) split.unseen_test.push_back(row);
@@ -85,7 +85,7 @@ Protocol named_split(const Dataset& dataset, const NamedSplit& names) {
   }
   return {fmt::format("the unseen classes of {}; every {}th shot of a seen class is held out",
                       names.unseen_source, kSeenTestPeriod),
-          {split_by_side(dataset.labels, find_tested_rows(dataset), sides)}};
+          {split_by_side(dataset, sides)}};
 }
 
 Protocol class_fold_splits(const Dataset& dataset, Index folds,
@@ -111,9 +111,8 @@ Protocol class_fold_splits(const Dataset& dataset, Index folds,
       fmt::format("{} class folds, {}, seed {}; every {}th shot of a seen class is held out", folds,
                   groups.empty() ? "at random (SC-Seen)" : "keeping groups together (SC-Unseen)",
                   seed, kSeenTestPeriod)};
-  const std::vector<bool> is_tested = find_tested_rows(dataset);
   for (const std::vector<Side>& fold : sides)
-    protocol.splits.push_back(split_by_side(dataset.labels, is_tested, fold));
+    protocol.splits.push_back(split_by_side(dataset, fold));
   return protocol;
 }
 

@@ -53,6 +53,7 @@ Method auto_method() {
                    {"colour_weight", {0, 0.06, 0.18}},
                    {"hubness", {0, 0.3}}},
           .tunes_one_key_at_a_time = true,
+          .has_steady_scale = true,
           .steps = {.moments = true},
           .fit = fit_auto,
           .write = write_auto,

@@ -9,7 +9,8 @@ Vector inverse_roots(const Vector& squared) {
   return squared.cwiseMax(1e-30).cwiseSqrt().cwiseInverse();
 }
 
-// `reliance` is each class's on its description. For the seen classes, row i is class i.
+// `reliance` is the share of each direction's length that comes from its description. For the seen
+// classes, row i is class i.
 Directions directions_from(const Matrix& mixtures, const Matrix& gram, const Vector& reliance,
                            double hubness, bool are_seen) {
   const Matrix products = mixtures * gram;
@@ -66,7 +67,7 @@ Directions Directions::of_seen(const ClassKernel& kernel, const Vector& shots, c
   const Vector ridges = TrainingSet::ridges(options.regression, shots);
   const Matrix corrections = kernel.regress((kernel.scale() * noise).asDiagonal(), ridges);
   return directions_from(Matrix::Identity(gram.rows(), gram.rows()) - corrections, gram,
-                         noise.array() / (1 + ridges.array()), options.class_means.hubness, true);
+                         (noise.array() / (1 + ridges.array())).sqrt(), options.class_means.hubness, true);
 }
 
 // For a class with no photo, it is g(t)' (G + ridge + D)^-1 M.

@@ -57,19 +57,18 @@ class ClassMeansRehearsal final : public Rehearsal {
     return folds;
   }
 
-  Scores survey(const Vector& shots, const Options& options) override {
+  Scorer survey(const Vector& shots, const std::vector<Index>& written, const Options& options) override {
     const std::vector<Index> seen = indices_where(shots.size(), shots);
-    const std::vector<Index> unseen = indices_where(shots.size(), shots.array() == 0);
     const ClassMeans means(factor(options), means_of(shots)(seen, Eigen::all), shots(seen));
     const ClassKernel kernel(set_.classes.select(seen, seen), options.class_kernel);
-    Matrix classifiers(shots.size(), means.scorers.cols());
-    classifiers(seen, Eigen::all) =
+    Matrix classifiers(seen.size() + written.size(), means.scorers.cols());
+    classifiers.topRows(std::ssize(seen)) =
         Directions::of_seen(kernel, shots(seen), means.gram, options).classifiers(means.scorers);
-    classifiers(unseen, Eigen::all) =
+    classifiers.bottomRows(std::ssize(written)) =
         Directions::of_unseen(kernel, shots(seen), means.gram, options,
-                              set_.classes.select(unseen, seen))
+                              set_.classes.select(written, seen))
             .classifiers(means.scorers);
-    return held_out_->scores(classifiers);
+    return [this, classifiers](const Images& images) { return set_.images.alongside(images, {}, {})->scores(classifiers); };
   }
 
   Vector shots_available() const override { return kept_.counts; }

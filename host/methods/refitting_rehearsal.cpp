@@ -38,24 +38,24 @@ class RefittingRehearsal final : public Rehearsal {
              trial_->negatives ? written.scores(*trial_->negatives) : Scores()}};
   }
 
-  Scores survey(const Vector& shots, const Options& options) override {
+  Scorer survey(const Vector& shots, const std::vector<Index>& written, const Options& options) override {
     const std::vector<Index> seen = indices_where(shots.size(), shots);
-    const std::vector<Index> unseen = indices_where(shots.size(), shots.array() == 0);
     std::vector<Index> rows;
     for (const Index c : seen)
       std::copy_n(seen_.shots.rows[c].begin() + held_out(c), Index(shots(c)),
                   std::back_inserter(rows));
     std::ranges::sort(rows);
     start_trial(seen, rows, options);
-    const Fit fit = method_.fit(*trial_->set, options);
-    Matrix classifiers(shots.size(), fit.seen_classifiers.cols());
-    classifiers(seen, Eigen::all) = fit.seen_classifiers;
-    if (!unseen.empty()) {
-      classifiers(unseen, Eigen::all) =
-          method_.write(*trial_->set, options, fit.learnt, seen_.views.select(unseen, seen));
+    Fit fit = method_.fit(*trial_->set, options);
+    Matrix classifiers(seen.size() + written.size(), fit.seen_classifiers.cols());
+    classifiers.topRows(std::ssize(seen)) = fit.seen_classifiers;
+    if (!written.empty()) {
+      classifiers.bottomRows(std::ssize(written)) =
+          method_.write(*trial_->set, options, fit.learnt, seen_.views.select(written, seen));
     }
-    return RawScorer(*trial_->images, method_, options, fit.learnt, classifiers)
-        .scores(*trial_->images->alongside(exemplars_.held_out, {}, {}));
+    return [this, &options, classifiers, learnt = std::move(fit.learnt)](const Images& images) {
+      return RawScorer(*trial_->images, method_, options, learnt, classifiers).scores(*trial_->images->alongside(images, {}, {}));
+    };
   }
 
   Vector shots_available() const override {

@@ -72,14 +72,15 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
   // The scatter is large, so it is lent and not copied.
   TrainingSet set{context, *space, model.descriptions.seen_views(model.seen_count()), model.shots(),
                   Moments{model.shots(), model.stacked(&ClassPhotos::sum), std::move(model.scatter), model.scatter_shots}};
-  std::vector<Survey> surveys;
   if (again == Rehearse::kYes) {
     forget_tuning(model);
     const Exemplars exemplars = exemplars_of(model);
-    surveys = rehearse(context, *model.method->rehearse(set, model.options, exemplars), model, set.classes, exemplars);
+    const std::vector<Survey> surveys = rehearse(context, *model.method->rehearse(set, model.options, exemplars), model, set.classes, exemplars);
+    fit_classifiers(set, model, unseen);
+    calibrate(set, model, exemplars, surveys);
+  } else {
+    fit_classifiers(set, model, unseen);
   }
-  fit_classifiers(set, model, unseen);
-  if (again == Rehearse::kYes) calibrate(set, model, surveys);
   model.scatter = std::move(set.summary->scatter);
 }
 

@@ -65,7 +65,8 @@ void add_solves(Json& json, const ClassRecord& record) {
 
 Json calibration_json(const Model& model) {
   if (!model.calibration) return {};
-  const auto& [photographed, text_only, weights] = *model.calibration;
+  const auto& [photographed, text_only] = model.calibration->scales;
+  const Calibration::Weights& weights = model.calibration->weights;
   return {
       {"photographed", {photographed.mean, photographed.spread}},
       {"text_only", {text_only.mean, text_only.spread}},
@@ -78,11 +79,11 @@ Json calibration_json(const Model& model) {
 
 void read_calibration(const Json& json, Model& model) {
   const auto scale = [&](const char* key) {
-    const Calibration::Scale own{json.at(key).at(0), json.at(key).at(1)};
+    const Scale own{json.at(key).at(0), json.at(key).at(1)};
     if (own.spread <= 0) throw InputError("the spread of its {} is not positive", key);
     return own;
   };
-  model.calibration = {scale("photographed"), scale("text_only"),
+  model.calibration = {{scale("photographed"), scale("text_only")},
                        Calibration::Weights::NullaryExpr(
                            [&](Index i) { return json.at("weights").at(i).get<double>(); })};
   model.novelty = {{}, scale("familiarity").mean, scale("familiarity").spread};

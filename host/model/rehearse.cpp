@@ -41,16 +41,38 @@ LabelledRows few_exemplars(const Model& model) {
   return {all.rows(rows, Eigen::all), pick(all.labels, rows)};
 }
 
+std::vector<Index> few_rows(const Labels& labels, Index classes, std::uint64_t seed) {
+  return sample_rows(labels, std::max(kSurveyScores / classes, kFewPhotos), seed);
+}
+
+// The seen classes whose descriptions are written as if new, to measure the scale of such scores.
+std::vector<Index> yardstick_classes(const ClassViews& seen, const Vector& shots) {
+  constexpr Index kMost = 48;
+  const Index period = divide_up(seen.size(), kMost);
+  Index met = 0;
+  return indices_where(seen.size(), [&](Index c) { return seen.is_described(c) && shots(c) > 0 && met++ % period == 0; });
+}
+
 Survey hold_survey(Rehearsal& rehearsal, const Model& model, const ClassViews& seen,
-                   const Labels& labels, const Vector& shots) {
-  const std::vector<Index> rows =
-      sample_rows(labels, std::max(kSurveyScores / seen.size(), kFewPhotos), model.seed);
+                   const Exemplars& exemplars, const Vector& shots) {
+  const std::vector<Index> kept = indices_where(seen.size(), shots);
   const std::vector<Index> text_only =
       indices_where(seen.size(), [&](Index c) { return shots(c) == 0 && seen.is_described(c); });
-  return {{rehearsal.survey(shots, model.options)(rows, Eigen::all), pick(labels, rows)},
-          shots,
-          text_only,
-          predict_separations(model, seen, shots, text_only)};
+  std::vector<Index> written = yardstick_classes(seen, shots);
+  const Index yardsticks = std::ssize(written);
+  written.insert(written.end(), text_only.begin(), text_only.end());
+  const Rehearsal::Scorer score = rehearsal.survey(shots, written, model.options);
+
+  const std::vector<Index> rows = few_rows(exemplars.held_out_labels, seen.size(), model.seed);
+  const Scores scores = score(exemplars.held_out.select(rows));
+  const ClassImages own = images_of(kept, exemplars.spare_labels);
+  const Scores on_own = score(exemplars.spare.select(pick(own.rows, few_rows(own.labels, seen.size(), model.seed))));
+  Survey survey{{Scores::Zero(scores.rows(), seen.size()), pick(exemplars.held_out_labels, rows)},
+                Scales::of(on_own, std::ssize(kept), yardsticks), shots, text_only,
+                predict_separations(model, seen, shots, text_only)};
+  survey.scores(Eigen::all, kept) = scores.leftCols(std::ssize(kept));
+  survey.scores(Eigen::all, text_only) = scores.rightCols(std::ssize(text_only));
+  return survey;
 }
 
 }  // namespace
@@ -81,10 +103,10 @@ std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model
   std::vector<Survey> surveys;
   if (exemplars.held_out_labels.empty() || model.options.tuning.folds == 0) return surveys;
   for (const Vector& shots :
-       plan_surveys(rehearsal.shots_available(), rehearsal.surveys(), model.seed)) {
+       plan_surveys(rehearsal.shots_available(), rehearsal.surveys(), model.method->is_editable(), model.seed)) {
     context.monitor.progress("Calibrating", std::ssize(surveys), rehearsal.surveys());
     try {
-      surveys.push_back(hold_survey(rehearsal, model, seen, exemplars.held_out_labels, shots));
+      surveys.push_back(hold_survey(rehearsal, model, seen, exemplars, shots));
     } catch (const InputError&) {
       // Settings that suit the whole set may ask too much of a part, as `pca` can. Any real fault
       // recurs in the final fit.
@@ -93,23 +115,23 @@ std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model
   return surveys;
 }
 
-void calibrate(TrainingSet& set, Model& model, const std::vector<Survey>& surveys) {
-  // The seen classes, and the same again as if written. These score higher than new classes will,
-  // so their scale errs on the modest side.
-  const auto unlabelled = [&] {
-    const Index seen = model.seen_count();
-    Matrix both(2 * seen, model.classifiers.cols());
-    both << model.classifiers.topRows(seen),
-        model.method->write(set, model.options, model.learnt, set.classes);
-    Survey survey{{RawScorer(set.images, *model.method, model.options, model.learnt, both)
-                       .scores(*set.images.alongside(
-                           model.images.images_from(few_exemplars(model).rows), {}, {}))},
-                  Vector::Zero(2 * seen),
-                  index_range(seen, seen)};
-    survey.shots.head(seen) = set.shots;
-    return survey;
-  };
-  model.calibration = Calibration::fit(surveys, unlabelled);
+void calibrate(TrainingSet& set, Model& model, const Exemplars& exemplars, std::vector<Survey> surveys) {
+  const Index seen = model.seen_count();
+  const std::vector<Index> written = yardstick_classes(set.classes, set.shots);
+  Matrix classifiers = model.classifiers.topRows(seen);
+  classifiers.conservativeResize(seen + std::ssize(written), Eigen::NoChange);
+  if (!written.empty()) {
+    classifiers.bottomRows(std::ssize(written)) =
+        model.method->write(set, model.options, model.learnt, set.classes.select(written, model.seen()));
+  }
+  const Images own = exemplars.spare.select(few_rows(exemplars.spare_labels, seen, model.seed));
+  const Scores scores = RawScorer(set.images, *model.method, model.options, model.learnt, classifiers)
+                            .scores(*set.images.alongside(own, {}, {}));
+  const Scales scales = Scales::of(scores, seen, std::ssize(written));
+  if (model.method->has_steady_scale) {
+    for (Survey& survey : surveys) survey.scales = scales;
+  }
+  model.calibration = Calibration::fit(surveys, scales);
   model.sharpness = fit_sharpness(surveys);
 }
 

@@ -190,7 +190,7 @@ void train_from_images(const Context& plain, Beginning& start, const SeenClasses
   model.images = space->map();
   TrainingSet set{context, *space, seen.views, model.shots()};
   fit_classifiers(set, model, start.unseen);
-  calibrate(set, model, surveys);
+  calibrate(set, model, exemplars, surveys);
 
   if (!model.keeps_basis()) model.images.basis = {};
   for (ClassRecord& record : model.classes) {

@@ -16,4 +16,9 @@ int main() {
   for (const std::string& name : model.predict({photos.data(), 2, 4}, "unseen")) {
     std::cout << name << '\n';
   }
+
+  // With a photo, the blueberry becomes a seen class.
+  model.add({photos.data(), 1, 4}, {"blueberry"});
+  model.remove({"globe"});
+  std::cout << model.predict({photos.data(), 1, 4}, "seen").front() << '\n';
 }

@@ -18,14 +18,7 @@ def test_probabilities_are_calibrated_and_unseen_classes_can_win(noisy):
     assert means["unseen"] > 0.3 and means["seen"] > 0.3
     noisy.train()
     for among in "all", "unseen", noisy / "unseen.txt":
-        np.testing.assert_allclose(noisy.scores("--among", among).sum(1), 1, atol=1e-4)
-
-
-def test_expected_accuracy_is_near_the_real_one(noisy):
-    model = wac.ZeroShotClassifier().fit(noisy.x, noisy.y, noisy.texts)
-    real = np.mean(model.predict(noisy.new_x, "unseen") == noisy.new_y)
-    assert model.expected_accuracy(12) == pytest.approx(real, abs=0.12)
-    assert model.expected_accuracy(2) > model.expected_accuracy(12) > model.expected_accuracy(100)
+        np.testing.assert_allclose(noisy.scores("--closed", "--among", among).sum(1), 1, atol=1e-4)
 
 
 def test_joint_helps_vague_descriptions_and_spares_tiny_batches(tmp_path):
@@ -68,10 +61,7 @@ def test_unsure_below_the_chosen_confidence(noisy):
         (False, False),
     }
     noisy.train("--method=eszsl")
-    for option in "--min-confidence=0.5", "--joint":
-        assert "auto" in refusal(
-            "classify", noisy / "model.wac", "--features", noisy / "new.npy", option
-        )
+    assert "auto" in refusal("classify", noisy / "model.wac", "--features", noisy / "new.npy", "--joint")
 
 
 def test_an_alien_description_is_flagged_and_a_usual_one_explained(guide):

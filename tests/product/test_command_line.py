@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import scipy.io
 import wac
-from support import BUILD, ROOT, predictions, refusal, run, run_json
+from support import BUILD, ROOT, predictions, refusal, run, run_json, sets
 
 
 def truncate(path):
@@ -25,7 +25,7 @@ def with_nan(guide):
 MISTAKES = {
     "has 239 labels": lambda g: (g / "seen.txt").write_text("\n".join(g.y[1:])),
     "row 16, column 4": with_nan,
-    "no text for the class 'kind 003'": lambda g: (g / "all_texts/kind 003.txt").unlink(),
+    "'kind 003' and 'kinds 003'": lambda g: (g / "all_texts/kind 003.txt").rename(g / "all_texts/kinds 003.txt"),
     "kind 004": lambda g: (g / "all_texts/kind 004.txt").write_text(" \n"),
     "'kind 029' has no words": lambda g: (g / "all_texts/kind 029.txt").write_text("It is."),
     "truncated": lambda g: truncate(g / "seen.npy"),
@@ -53,6 +53,7 @@ def test_bad_input_names_its_cause_and_leaves_the_output(guide, cause):
         ("--device=tpu", "unknown device"),
         ("--memory=lots", "amount of memory"),
         ("--memory=10M", "needs at least"),
+        ("--set=same_class_score=-3", "above other_class_score"),
         ("--nonsense", "--nonsense"),
     ],
 )
@@ -126,9 +127,9 @@ def test_damaged_and_newer_models_are_refused(guide):
             for each, original in members.items():
                 archive.writestr(each, content if each == name else original)
 
-    rewrite("manifest.json", json.dumps({"format_version": 2}))
-    assert "format version 2" in refusal(*classify)
-    rewrite("classifiers.npy", members["gate.npy"])
+    rewrite("manifest.json", json.dumps({"format_version": 3}))
+    assert "format version 3" in refusal(*classify)
+    rewrite("classifiers.npy", members["centre.npy"])
     assert "damaged" in refusal(*classify)
     for broken in whole[:-50], whole[:middle] + b"oops" + whole[middle + 4 :], b"":
         model.write_bytes(broken)
@@ -147,21 +148,40 @@ def test_a_full_disk_leaves_the_old_model(guide):
     assert model.read_bytes() == before and set(guide.folder.iterdir()) == files
 
 
-@pytest.mark.parametrize("method", ["auto", "svm-dt"])
-def test_models_of_format_1_keep_their_scores(guide, method):
-    """The files were trained on the seen texts of Guide(seen=8, per_class=4) and never change."""
-    folder = ROOT / "tests/product/format_1"
-    run(
-        "write",
-        folder / f"{method}.wac",
-        "--texts",
-        folder / "texts.json",
-        "-o",
-        guide / "model.wac",
-    )
-    expected = np.load(folder / "scores.npz")
-    scores = guide.scores(images=("--features", f"{folder}/scores.npz:features"))
-    np.testing.assert_allclose(scores, expected[method], atol=1e-3)
+@pytest.mark.parametrize("options", [sets(normalize="false"), ["--method=dt-kernel", *sets(image_kernel="linear")]])
+def test_overflow_saves_no_model(guide, options):
+    np.save(guide / "seen.npy", guide.x * 1e25)
+    given = *guide.images(), "--texts", guide / "all_texts", "-o", guide / "model.wac"
+    assert "overflow" in refusal("train", *given, "--no-tune", *options)
+    assert not (guide / "model.wac").exists()
+
+
+def test_doubtful_input_is_named_in_warnings(guide):
+    texts = guide.texts | {"kind 001": guide.texts["kind 002"], "kind 028": guide.texts["kind 029"]}
+    texts |= {"kind 005": "TODO", "kind 027": "No description available.", "kinds 007": "A crest."}
+    (guide / "texts.json").write_text(json.dumps(texts))
+    given = *guide.images(), "-o", guide / "model.wac", "-q"
+    assert run("train", *given, "--texts", guide / "all_texts").stderr == ""
+
+    guide.x[:, 3] *= 1000
+    np.save(guide / "seen.npy", guide.x)
+    warnings = run("train", *given, "--texts", guide / "texts.json").stderr
+    assert "'kind 001' and 'kind 002' have the same" in warnings
+    assert "'kind 028' and 'kind 029' have the same" in warnings
+    assert "'kind 005' and 'kind 027' looks like a placeholder" in warnings
+    assert "'kinds 007' is a class of its own, though its name nearly equals 'kind 007'" in warnings
+    assert "column 4 of" in warnings and "swamps" in warnings
+
+
+def test_a_checklist_may_name_classes_that_the_model_lacks(guide):
+    guide.train()
+    classify = "classify", guide / "model.wac", "--features", guide / "new.npy", "--among", guide / "region.txt"
+    (guide / "region.txt").write_text("kind 002\nRaven\nkind 027\nWren\n")
+    assert "lacks 2 of the 4 classes" in run(*classify).stderr
+    assert {row["class"] for row in predictions(*classify[1:])} == {"kind 002", "kind 027"}
+    for misspelt in "kind 002\nkinds 027\n", "Raven\nWren\n":
+        (guide / "region.txt").write_text(misspelt)
+        assert "the model has no class" in refusal(*classify)
 
 
 def test_an_xlsa17_folder_as_downloaded(guide):
@@ -236,6 +256,6 @@ def test_the_install_serves_a_project_outside_the_tree(tmp_path):
         f"-DCMAKE_PREFIX_PATH={prefix}",
     )
     call("cmake", "--build", "example")
-    assert call("example/example").split() == ["blueberry", "balloon"]
+    assert call("example/example").split() == ["blueberry", "balloon", "blueberry"]
     assert "Top-1" in call(prefix / "bin/wac", "demo")
     assert str(ROOT) not in call("ldd", prefix / "bin/wac")

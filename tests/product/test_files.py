@@ -88,7 +88,8 @@ def test_unreadable_and_unlabelled_photos_shift_no_label(album, tmp_path):
     messages = run("train", *given, *DESCRIBED).stderr
     assert "no label for 1 of the 19 images" in messages and "'photos/IMG_0.png'" in messages
     assert "cannot read photos/IMG_10.png" in messages and "on 17 images" in messages
-    assert classes_of("--photos", "photos") == album
+    unreadable = {"photos/IMG_10.png": "unsure", "photos/notes.txt": "unsure"}
+    assert classes_of("--photos", "photos") == album | unreadable
 
 
 @needs_photos
@@ -136,7 +137,12 @@ def test_mistakes_are_refused_before_any_photo_is_encoded(album, tmp_path):
 
     (tmp_path / "list.txt").write_text("pink\n")
     (tmp_path / "red.txt").write_text("red all over")
-    assert "no text for" in early_refusal("train", "--texts", "red.txt", "-o", "m")
+    assert "no description of" in early_refusal("train", "--texts=red.txt", "--method=dap", "-o", "m")
+    assert "pca is 9" in early_refusal("train", "--set=pca=9", *DESCRIBED)
+    assert "needs at least" in early_refusal("train", "--memory=10M", *DESCRIBED)
+    assert "--joint" in early_refusal("evaluate", "--texts=texts.json", "--folds=3", "--method=dap", "--joint")
+    assert "has 1 labels" in early_refusal("add", "model.wac", "--labels=list.txt", "-o", "m")
+    assert "in use" in early_refusal("classify", "model.wac", "--sort-into=photos")
     assert "has 1 labels" in early_refusal("train", "--labels", "list.txt", *DESCRIBED)
     assert "absent" in early_refusal("train", "--word-vectors", "absent", *DESCRIBED)
     assert "cannot write" in early_refusal("train", "--texts", "texts.json", "-o", "absent/m")
@@ -287,7 +293,7 @@ def test_an_interrupted_run_leaves_no_file(guide, stop):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        assert process.stdout.readline() == b"image,class,score\n"
+        assert process.stdout.readline().startswith(b"image,class,score,")
         process.send_signal(stop) if stop else process.stdout.close()
         assert process.wait() == (-stop if stop else 128 + signal.SIGPIPE)
         assert process.stderr.read() == b""

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import numpy as np
+import psutil
 import pytest
 from support import EMULATED, WAC, Guide, needs_emulation, needs_mpi, run, sets
 
@@ -20,6 +21,7 @@ SLOW = (
     "--method=dt-kernel",
     "--no-tune",
     *sets(lambda1=300, class_ridge=0.3, tolerance=1e-9, precision="double", max_steps=1500),
+    "--set=tuning_folds=0",
 )
 
 
@@ -76,10 +78,10 @@ def interrupt_once_saved(guide, launcher=(), pick_victim=lambda process: process
     )
     # Paused, it cannot finish before its checkpoint is due, however fast the machine.
     while process.poll() is None and not list(guide.folder.glob("*.checkpoint/*.state")):
-        time.sleep(0.1)
+        time.sleep(0.02)
         if victim := pick_victim(process):
             os.kill(victim, signal.SIGSTOP)
-            time.sleep(0.4)
+            time.sleep(0.3)
             os.kill(victim, signal.SIGCONT)
     os.kill(pick_victim(process), signal.SIGKILL)
     assert process.wait(30) != 0 and not (guide / "model.wac").exists()
@@ -129,9 +131,8 @@ def test_two_ranks_reach_the_result_of_one(guide, method, options):
 @needs_mpi
 def test_a_lost_rank_ends_the_run_and_leaves_its_checkpoint(tmp_path):
     def last_rank(process):
-        with open(f"/proc/{process.pid}/task/{process.pid}/children") as file:
-            ranks = file.read().split()
-        return int(ranks[-1]) if len(ranks) == 2 else None
+        ranks = psutil.Process(process.pid).children()
+        return ranks[-1].pid if len(ranks) == 2 else None
 
     guide = Guide(tmp_path, per_class=25, noise=2)
     given = interrupt_once_saved(guide, MPIRUN, last_rank)

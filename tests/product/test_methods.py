@@ -75,13 +75,23 @@ def test_emulated_cuda_gives_the_scores_of_the_cpu(guide, method):
     np.testing.assert_allclose(*scores, atol=1e-4, rtol=1e-5)
 
 
+@needs_emulation
+@pytest.mark.parametrize("method", ["auto", "eszsl", "dt-kernel"])
+def test_emulated_cuda_agrees_in_the_default_precision(guide, method):
+    scores = []
+    for place in "--device=cpu", "--device=cuda":
+        guide.train("--method", method, *sets(tolerance=1e-5), place, env=EMULATED)
+        scores.append(guide.scores(place, env=EMULATED))
+    np.testing.assert_allclose(*scores, atol=1e-2 if method == "dt-kernel" else 1e-3)
+
+
 def test_eszsl_is_the_closed_form(guide):
     train_on_traits(guide, "eszsl", *sets(image_ridge=0.3, regression_ridge=2))
     x, s = unit(guide.x.astype(float)), unit(guide.traits)
     seen, y = s[: guide.seen], guide.y[:, None] == guide.names[: guide.seen]
     v = np.linalg.solve(x.T @ x + 0.3 * np.eye(x.shape[1]), x.T @ y @ seen)
     v = v @ np.linalg.inv(seen.T @ seen + 2 * np.eye(12))
-    np.testing.assert_allclose(guide.scores(), unit(guide.new_x) @ v @ s.T, atol=1e-5)
+    np.testing.assert_allclose(guide.scores("--raw"), unit(guide.new_x) @ v @ s.T, atol=1e-5)
 
 
 def test_linear_transfer_minimizes_eq_6_over_w(guide):
@@ -153,6 +163,25 @@ def test_eq_15_with_slack_binding_and_infeasible_correlations():
     np.testing.assert_array_equal(beyond.values, free.values)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_binding_correlation_is_never_called_infeasible(dtype):
+    random = np.random.default_rng(0)
+    points = random.standard_normal((80, 5))
+    gram, transferred = rbf(points, points, 0.1).astype(dtype), random.standard_normal((400, 80))
+    ours = wac.adjust_one_class(gram, transferred, 0.1, 0.1, 0)
+    reachable = -0.1 * np.sort(transferred @ gram)[:, :10].sum(1)
+    assert (ours.correlation_multiplier > 0).sum() > 50
+    np.testing.assert_array_equal(np.array(ours.status) == "infeasible", reachable < 0)
+
+
+def test_a_failed_eq_4_is_reported_by_class(guide):
+    given = *guide.images(), "--texts", guide / "all_texts", "-o", guide / "model.wac"
+    options = "--method=tgp", "--no-tune"
+    assert "Eq. 4" not in run("train", *given, *options).stderr
+    failing = sets(tgp_ridge=1e-18, tgp_bandwidth=1e9)
+    assert "'kind 029': Eq. 4 did not converge" in run("train", *given, *options, *failing).stderr
+
+
 def test_an_infeasible_correlation_is_reported_by_class(guide):
     given = *guide.images(), "--texts", guide / "all_texts", "-o", guide / "model.wac"
     options = "--method=svm-dt", "--no-tune", *sets(min_correlation=1e6)
@@ -191,7 +220,7 @@ def test_precomputed_grams_are_used_as_given(guide, method):
     assert guide.accuracy(images=images) > 0.4
     if method == "dt-kernel":
         expected = with_ones(grams["new_k"]) @ (g @ np.load(model)["psi"]).T
-        np.testing.assert_allclose(guide.scores(images=images), expected, atol=1e-3)
+        np.testing.assert_allclose(guide.scores("--raw", images=images), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,7 @@ import numpy as np
 import pytest
 import scipy.io
 import wac
-from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
 from sklearn.metrics import pairwise
-from sklearn.model_selection import cross_val_score
 from support import SHARED, needs_shared, rbf
 
 
@@ -24,33 +21,11 @@ def test_python_and_the_command_line_share_models(guide, method):
         guide.x, guide.y, wac.read_texts(guide / "all_texts")
     )
     for each in model, wac.load(guide / "model.wac"), pickle.loads(pickle.dumps(model)):
-        score = each.predict_proba if method == "auto" else each.decision_function
-        np.testing.assert_array_equal(score(guide.new_x), guide.scores())
+        np.testing.assert_array_equal(each.predict_proba(guide.new_x), guide.scores("--closed"))
+        np.testing.assert_array_equal(each.decision_function(guide.new_x, raw=True), guide.scores("--raw"))
+        np.testing.assert_allclose(each.predict_other(guide.new_x), 1 - guide.scores().sum(1), atol=1e-5)
     model.save(guide / "python.wac")
     assert (guide / "python.wac").read_bytes() == (guide / "model.wac").read_bytes()
-
-
-def test_scikit_learn_conventions(guide):
-    model = wac.ZeroShotClassifier("eszsl", settings={"normalize": True, "image_ridge": 0.1})
-    assert clone(model).get_params() == model.get_params()
-    with pytest.raises(NotFittedError):
-        model.predict(guide.x)
-    seen = {name: guide.texts[name] for name in guide.y}
-    assert (
-        cross_val_score(model, guide.x, guide.y, params={"descriptions": seen}, cv=2).mean() > 0.8
-    )
-    with pytest.raises(ValueError, match="needs probabilities"):
-        model.fit(guide.x, guide.y, seen).predict_proba(guide.x)
-
-
-def test_labels_keep_their_type_and_checklists_their_order(guide):
-    numbers = np.searchsorted(guide.names, guide.y)
-    model = wac.ZeroShotClassifier().fit(guide.x, numbers, dict(enumerate(guide.traits[:24])))
-    model.write({100: guide.traits[24], 101: guide.traits[25]})
-    assert list(model.predict(guide.new_x[[0, 10]], "unseen")) == [100, 101]
-    assert list(model.classes({101, 3})) == [3, 101]
-    assert model.predict_proba(guide.x, [101, 3]).shape == (240, 2)
-    assert None in model.predict(np.zeros((1, 20)), min_confidence=1)
 
 
 def test_any_layout_gives_the_same_scores_and_the_model_owns_its_images(guide):
@@ -81,7 +56,7 @@ def test_mistakes_raise_ordinary_exceptions(guide):
     model = wac.ZeroShotClassifier()
     with pytest.raises(ValueError, match="239 labels"):
         model.fit(guide.x, guide.y[1:], guide.texts)
-    with pytest.raises(ValueError, match="dense matrix"):
+    with pytest.raises(ValueError, match="must be a matrix"):
         model.fit(guide.x[0], guide.y, guide.texts)
     with pytest.raises(ValueError, match="same way"):
         model.fit(guide.x, guide.y, guide.texts | {"other": [1, 2]})

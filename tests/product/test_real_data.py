@@ -34,6 +34,7 @@ def test_photos_and_articles_give_a_model_in_one_command(tmp_path):
 
     rows = predictions(model, *photos, "--among=seen", "--sheet", tmp_path / "sheet.html")
     assert np.mean([row["class"] in row["image"] for row in rows]) > 0.9
+    assert "broken.jpg" in rows.pop()["image"]
     assert (tmp_path / "sheet.html").read_text().count("data:image/jpeg") == len(rows) == 48
     run("embed", *photos, *encoder, "-o", tmp_path / "same.npz")
     assert predictions(model, "--features", tmp_path / "same.npz", "--among=seen") == rows

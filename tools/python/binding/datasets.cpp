@@ -4,6 +4,7 @@
 #include "host/evaluation/evaluation_json.h"
 #include "host/evaluation/evaluation_report.h"
 #include "host/io/atomic_file.h"
+#include "host/io/headings.h"
 #include "tools/python/binding/binding.h"
 
 namespace wac::python {
@@ -30,6 +31,10 @@ void bind_datasets(nb::module_& module) {
       .def(
           "__init__",
           [](Array* self, const MatrixArgument& values, Names headings) {
+            for (const std::string& heading : headings) {
+              if (is_row_heading(heading) || is_id_heading(heading) || is_index_heading(heading) || is_plain_class_heading(heading))
+                throw InputError("the column '{}' of features is no feature: drop it, or make it the index", heading);
+            }
             new (self) Array(borrow(values, "features").with_column_names(std::move(headings)));
           },
           nb::keep_alive<1, 2>())

@@ -152,7 +152,7 @@ class ZeroShotClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def expected_accuracy(self, among: Among = "unseen") -> tuple[float, float] | None:
         """A range for top-1 accuracy among these unseen classes; None if it cannot tell."""
-        return self._fitted().expected_accuracy(self._ask(among))
+        return self._fitted().expected_accuracy(self._resources(), self._ask(among))
 
     def evaluate(
         self, features: ArrayLike, labels: ArrayLike, *, joint: bool = False
