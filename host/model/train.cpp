@@ -71,7 +71,7 @@ Beginning begin_model(Monitor& monitor, const Dataset& dataset, const TrainOptio
   const Method& method = method_named(options.method);
   const std::vector<Index> seen = dataset.classes_with_images();
   if (seen.size() < 2)
-    throw InputError("training needs images of at least 2 classes, but has {}", seen.size());
+    throw InputError("training needs images of at least 2 classes, but has {} class", seen.size());
   Model model{.method = &method,
               .options = settle_options(method, options.settings, dataset),
               .fixed = options.settings,

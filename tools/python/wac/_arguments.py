@@ -20,7 +20,10 @@ StrPath = str | os.PathLike[str]
 
 
 def features(values: Any) -> _core.Features:
-    return _core.Features(matrix(values, "features"), headings(getattr(values, "columns", None)))
+    rows = matrix(values, "features")
+    if rows.shape[1] == 0:
+        raise ValueError(f"found 0 feature(s) (shape={rows.shape}) while a minimum of 1 is required.")
+    return _core.Features(rows, headings(getattr(values, "columns", None)))
 
 
 def labels(given: Any, images: Any) -> list[Any]:
