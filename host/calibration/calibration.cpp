@@ -14,32 +14,44 @@ using Weights = Calibration::Weights;
 using Square = Eigen::Matrix<double, Weights::RowsAtCompileTime, Weights::RowsAtCompileTime>;
 using Terms = Eigen::Matrix<double, Eigen::Dynamic, Weights::RowsAtCompileTime>;
 
-// What each weight adds, in each column, to the factors on z, on u and on 1.
+// A row per photo: 1, u and v.
+using Traits = Eigen::Matrix<float, Eigen::Dynamic, 3, Eigen::RowMajor>;
+
+Traits traits_of(const ConstScoreBlock& photographed, Scale scale) {
+  const auto soft_maximum = [&](double sharpness) -> Eigen::VectorXf {
+    return log_sum_exp(photographed, sharpness / scale.spread).array() -
+           static_cast<float>(sharpness * scale.mean / scale.spread + std::log(photographed.cols()));
+  };
+  Traits traits(photographed.rows(), 3);
+  traits << Eigen::VectorXf::Ones(traits.rows()), soft_maximum(1), soft_maximum(3);
+  return traits;
+}
+
+// What each weight adds, in each column, to the factor on z and to those on the photo's traits.
 struct Design {
   Terms of_z;
-  Terms of_u;
-  Terms of_one;
+  std::array<Terms, 3> of_traits;
 
   // The photographed classes, then the text-only ones, then one column for the unlisted.
   Design(const Vector& shots, Index text_only)
-      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)),
-        of_u(of_z),
-        of_one(of_z) {
+      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)), of_traits{of_z, of_z, of_z} {
+    auto& [of_one, of_u, of_v] = of_traits;
     const Index seen = shots.size();
     of_z.col(0).head(seen).setOnes();
     of_z.col(1).head(seen) = shots.cwiseInverse();
     of_one.middleCols(2, 2) = of_z.leftCols(2);
     of_z.col(4).segment(seen, text_only).setOnes();
-    of_one.col(5) = of_u.col(6) = of_z.col(4);
-    of_u(seen + text_only, 7) = 1;
+    of_one.col(5) = of_u.col(6) = of_v.col(7) = of_z.col(4);
+    of_u(seen + text_only, 8) = of_v(seen + text_only, 9) = 1;
+  }
+
+  // A row per trait.
+  Scores factors_on_traits(const Weights& weights) const {
+    Scores factors(3, of_z.rows());
+    for (Index t = 0; t < 3; ++t) factors.row(t) = (of_traits[t] * weights).cast<float>();
+    return factors;
   }
 };
-
-// u
-Eigen::VectorXf closeness_to(const ConstScoreBlock& photographed, Scale scale) {
-  return log_sum_exp(photographed, 1 / scale.spread).array() -
-         static_cast<float>(scale.mean / scale.spread + std::log(photographed.cols()));
-}
 
 std::vector<Index> photographed_in(const Survey& survey) {
   return indices_where(survey.shots.size(), survey.shots);
@@ -75,7 +87,7 @@ class Regression {
     z_.resize(survey.scores.rows(), listed + 1);
     z_ << standardized(seen, scales.photographed), standardized(written, scales.text_only),
         Scores::Zero(z_.rows(), 1);
-    u_ = closeness_to(Scores(survey.scores(Eigen::all, photographed_in(survey))),
+    traits_ = traits_of(Scores(survey.scores(Eigen::all, photographed_in(survey))),
                       scales.photographed);
     log_unlisted_ = std::log(std::max<double>((rows.array() > 0).count() - listed, 1e-30));
 
@@ -89,39 +101,37 @@ class Regression {
   }
 
   Derivatives at(const Weights& weights) const {
-    const auto& [of_z, of_u, of_one] = *design_;
-    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() +
-               u_ * (of_u * weights).cast<float>().transpose();
-    p.rowwise() += (of_one * weights).cast<float>().transpose();
+    const auto& [of_z, of_traits] = *design_;
+    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() + traits_ * design_->factors_on_traits(weights);
     p.rightCols(1).array() += log_unlisted_;
     normalize_logits(p);
 
     Derivatives result;
-    Terms observed = of_one(truth_, Eigen::all);
+    Terms observed(p.rows(), weights.size());
     for (Index i = 0; i < p.rows(); ++i) {
       result.loss -= row_weights_(i) * p(i, truth_[i]);
-      observed.row(i) += z_(i, truth_[i]) * of_z.row(truth_[i]) + u_(i) * of_u.row(truth_[i]);
+      observed.row(i) = z_(i, truth_[i]) * of_z.row(truth_[i]);
+      for (Index t = 0; t < 3; ++t) observed.row(i) += traits_(i, t) * of_traits[t].row(truth_[i]);
     }
     exponentiate(p);
 
     // The Hessian is the covariance of the terms under p.
-    const Scores pz = p.cwiseProduct(z_);
-    const Terms expected = (pz * of_z.cast<float>() + u_.asDiagonal() * (p * of_u.cast<float>()) +
-                            p * of_one.cast<float>())
-                               .cast<double>();
-    const Eigen::VectorXf w = row_weights_.cast<float>();
-    const Eigen::VectorXf wu = w.cwiseProduct(u_);
-    const auto moment = [](const Terms& left, const Terms& right,
-                           const Eigen::VectorXf& totals) -> Square {
+    const auto moment = [](const Terms& left, const Terms& right, const Eigen::VectorXf& totals) -> Square {
       return left.transpose() * totals.cast<double>().asDiagonal() * right;
     };
-    const Square mixed = moment(of_z, of_u, pz.transpose() * wu) +
-                         moment(of_z, of_one, pz.transpose() * w) +
-                         moment(of_u, of_one, p.transpose() * wu);
-    result.hessian = moment(of_z, of_z, pz.cwiseProduct(z_).transpose() * w) +
-                     moment(of_u, of_u, p.transpose() * wu.cwiseProduct(u_)) +
-                     moment(of_one, of_one, p.transpose() * w) + mixed + mixed.transpose() -
-                     moment(expected, expected, w);
+    const Eigen::VectorXf w = row_weights_.cast<float>();
+    const Scores pz = p.cwiseProduct(z_);
+    Terms expected = (pz * of_z.cast<float>()).cast<double>();
+    result.hessian = moment(of_z, of_z, pz.cwiseProduct(z_).transpose() * w);
+    for (Index t = 0; t < 3; ++t) {
+      expected += (traits_.col(t).asDiagonal() * (p * of_traits[t].cast<float>())).cast<double>();
+      const Eigen::VectorXf weighted = w.cwiseProduct(traits_.col(t));
+      const Square mixed = moment(of_z, of_traits[t], pz.transpose() * weighted);
+      result.hessian += mixed + mixed.transpose();
+      for (Index s = 0; s < 3; ++s)
+        result.hessian += moment(of_traits[s], of_traits[t], p.transpose() * weighted.cwiseProduct(traits_.col(s)));
+    }
+    result.hessian -= moment(expected, expected, w);
     result.gradient = (expected - observed).transpose() * row_weights_;
     return result;
   }
@@ -129,22 +139,23 @@ class Regression {
  private:
   std::optional<Design> design_;
   Scores z_;
-  Eigen::VectorXf u_;
+  Traits traits_;
   float log_unlisted_;  // of the number of classes that its last column stands for
   std::vector<Index> truth_;
   Vector row_weights_;
 };
 
 // Newton's method, halving a step that does not descend.
-Weights fit_weights(const std::vector<Regression>& regressions) {
-  // In the units of the loss, where a class with one held-out photo counts 1.
-  constexpr double kPull = 0.3;
-  const Weights modest{2.5, 0, -2, 0, 1, -0.5, 0, 0};
+Weights fit_weights(const std::vector<Regression>& regressions, Index classes) {
+  // In the units of the loss, where a class with one held-out photo counts 1. It fades with the
+  // classes, because a strong encoder needs weights far from the modest ones.
+  const double pull = 2.5 / classes;
+  const Weights modest{2.5, 0, -2, 0, 1, -0.5, 0, 0, 0, 0};
   const auto derivatives = [&](const Weights& weights) {
     std::vector<Derivatives> parts(regressions.size());
     parallel_for(std::ssize(parts), [&](Index r) { parts[r] = regressions[r].at(weights); });
-    Derivatives total{kPull / 2 * (weights - modest).squaredNorm(), kPull * (weights - modest)};
-    total.hessian.diagonal().setConstant(kPull);
+    Derivatives total{pull / 2 * (weights - modest).squaredNorm(), pull * (weights - modest)};
+    total.hessian.diagonal().setConstant(pull);
     for (const Derivatives& part : parts) {
       total.loss += part.loss / parts.size();
       total.gradient += part.gradient / parts.size();
@@ -182,26 +193,26 @@ Calibration Calibration::fit(const std::vector<Survey>& surveys, const Scales& s
   for (const Survey& survey : surveys) {
     for (const Index half : {0, 1}) regressions.emplace_back(survey, half);
   }
-  return {scales, fit_weights(regressions)};
+  return {scales, fit_weights(regressions, surveys.empty() ? 1 : surveys.front().shots.size())};
 }
 
 Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) const {
   const Index seen = shots.size();
   const Design design(shots, scores.cols() - seen);
-  Eigen::ArrayXd slopes = (design.of_z * weights).head(scores.cols());
-  Eigen::ArrayXd biases = (design.of_one * weights).head(scores.cols());
+  Eigen::RowVectorXf slopes = (design.of_z * weights).head(scores.cols()).cast<float>();
+  Scores factors = design.factors_on_traits(weights);
   for (Index c = 0; c < scores.cols(); ++c) {
     const Scale scale = c < seen ? scales.photographed : scales.text_only;
-    slopes(c) /= scale.spread;
-    biases(c) -= slopes(c) * scale.mean;
+    slopes(c) /= static_cast<float>(scale.spread);
+    factors(0, c) -= slopes(c) * static_cast<float>(scale.mean);
   }
 
-  const Eigen::VectorXf u = closeness_to(scores.leftCols(seen), scales.photographed);
-  const Eigen::RowVectorXf factors = slopes.cast<float>();
-  const Eigen::RowVectorXf offsets = biases.cast<float>();
-  const Eigen::RowVectorXf on_u = (design.of_u * weights).head(scores.cols()).cast<float>();
-  for_each_row(scores, [&](Index i) { scores.row(i) = scores.row(i).cwiseProduct(factors) + u(i) * on_u + offsets; });
-  return static_cast<float>(weights(7)) * u;
+  const Traits traits = traits_of(scores.leftCols(seen), scales.photographed);
+  const auto on = [&](Index trait) { return factors.row(trait).head(scores.cols()); };
+  for_each_row(scores, [&](Index i) {
+    scores.row(i) = scores.row(i).cwiseProduct(slopes) + on(0) + traits(i, 1) * on(1) + traits(i, 2) * on(2);
+  });
+  return traits * factors.rightCols<1>();
 }
 
 }  // namespace wac

@@ -6,14 +6,14 @@
 
 namespace wac {
 
-// With z a standardized score, n the class's shots, and u = ln mean(exp(z)) over the photographed
-// classes, the evidence is
+// With z a standardized score, n the class's shots, and u and v the soft maxima ln mean(exp(z)) and
+// ln mean(exp(3 z)) over the photographed classes, the evidence is
 //   for a photographed class   (w0 + w1 / n) z + w2 + w3 / n
-//   for a text-only class      w4 z + w5 + w6 u
-//   for an unlisted class      w7 u
-// A photo that is like some photographed class scores high for its relatives too, hence the u.
+//   for a text-only class      w4 z + w5 + w6 u + w7 v
+//   for an unlisted class      w8 u + w9 v
+// A photo of a class's relative scores high for that class too, hence the u and the v.
 struct Calibration {
-  using Weights = Eigen::Matrix<double, 8, 1>;
+  using Weights = Eigen::Matrix<double, 10, 1>;
 
   Scales scales;
   Weights weights;

@@ -15,6 +15,9 @@ constexpr float kUnlistedFirmness = 0.15F;
 // An unlisted class may look just like a photographed one. Rehearsals on few classes seldom meet
 // such a pair, so it is taken to happen this often, out of this plus the photographed classes.
 constexpr float kUnmetLookalikes = 6;
+// So may a text-only class, and all of its photos then pass for the other. In estimating shares,
+// this part of the text-only photos is taken to do so.
+constexpr float kTextOnlyLookalikes = 0.25F;
 constexpr float kEvenNovelty = 1.3F;  // at which a photo is as likely unrelated as not
 constexpr float kNoveltySteepness = 6;
 
@@ -24,7 +27,7 @@ double text_only_odds(Priors::Kind kind, double ratio) {
   if (kind == Priors::Kind::kBatch) return ratio / (1 + ratio);
   // As in the benchmarks, which weigh the two sides' accuracies alike: the weaker side needs more
   // than its share of the classes to be named as often.
-  return std::min(6 * ratio, std::max(2.0, ratio));
+  return std::min(7.5 * ratio, std::max(2.5, ratio));
 }
 
 }  // namespace
@@ -95,7 +98,8 @@ ByOrigin log_posterior(const ByOrigin& likelihoods, const Shares& shares) {
 }
 
 Shares Candidates::estimate_shares(const ByOrigin& batch) const {
-  const ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
+  ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
+  likelihoods.col(kTextOnly) += kTextOnlyLookalikes * (likelihoods.col(kPhotographed) - likelihoods.col(kTextOnly));
   Shares shares = shares_;
   for (int round = 0; round < 50; ++round) {
     const Eigen::VectorXf totals = likelihoods.matrix() * shares.matrix().transpose();

@@ -27,7 +27,7 @@ std::vector<Vector> plan_surveys(const Vector& available, Index count, bool thin
   const Index classes = available.size();
   std::vector<Index> order = index_range(0, classes);
   std::ranges::shuffle(order, std::mt19937_64(seed));
-  const Index without = std::max(classes / 4, std::min<Index>(1, classes - 2));
+  const Index without = std::max(classes / 4, std::min<Index>(2, classes - 2));
   const Index thinned = thins ? classes / 8 : 0;
 
   std::vector<Vector> plans;

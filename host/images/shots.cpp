@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <cfloat>
 #include <random>
 
 #include "host/core/indices.h"
@@ -79,6 +80,20 @@ std::uint64_t fingerprint_of(const Row& row) {
   return XXH3_64bits(row.data(), row.size() * sizeof(*row.data()));
 }
 
+// Half the squared distance of a pair in one class. Unlike a variance, it is not raised by a few
+// photos that do not belong.
+double typical_spread(const Matrix& sketches, const Labels& labels, Index classes) {
+  std::vector<std::vector<Index>> members(classes);
+  for (Index i = 0; i < sketches.rows(); ++i) members[labels[i]].push_back(i);
+  std::vector<double> halves{0};
+  for (const std::vector<Index>& rows : members) {
+    for (std::size_t i = 0, gap = rows.size() / 2; i < gap; ++i)
+      halves.push_back((sketches.row(rows[i]) - sketches.row(rows[i + gap])).squaredNorm() / 2);
+  }
+  std::ranges::sort(halves);
+  return halves[halves.size() * 3 / 5];
+}
+
 // Two photos of a class seldom come this close by chance: the fewer dimensions they vary in, the
 // closer they must be.
 double find_copy_radius(const Images& images, const Labels& labels, Index classes,
@@ -92,6 +107,7 @@ double find_copy_radius(const Images& images, const Labels& labels, Index classe
     }
   });
   const double rounding = 1e-6 * sketches.squaredNorm() / sketches.rows();
+  const double typical = typical_spread(sketches, pick(labels, sample), classes);
   Matrix sums = Matrix::Zero(classes, kSketchSize);
   Vector counts = Vector::Zero(classes);
   for (Index i = 0; i < sketches.rows(); ++i) {
@@ -104,7 +120,7 @@ double find_copy_radius(const Images& images, const Labels& labels, Index classe
                             std::max<double>(sketches.rows() - (counts.array() > 0).count(), 1);
   const double spread = covariance.trace();
   const double dimensions = spread * spread / std::max(covariance.squaredNorm(), 1e-300);
-  return std::max(0.6 * spread * std::pow(1e-3, 2 / std::max(dimensions, 1.0)), rounding);
+  return std::max(0.6 * std::min(spread, typical) * std::pow(1e-3, 2 / std::max(dimensions, 1.0)), rounding);
 }
 
 // A class's latest shots.
@@ -159,6 +175,7 @@ Shots Shots::find(const Images& images, const Labels& labels, Index classes,
       std::vector(classes, ClassPhotos{.look = Vector::Zero(cols)}),
       copy_radius > 0 ? copy_radius : find_copy_radius(images, labels, classes, options, sketcher)};
   const Index capacity = std::max<Index>(8, kComparisons / images.rows());
+  const double least_inverse_length = std::sqrt(images.rows() / (options.is_double() ? DBL_MAX : FLT_MAX));
   std::vector<RecentShots> recent(classes);
   std::vector<float> lots(labels.size());
   read_in_tiles(images, options, [&](Index first, const auto& tile) {
@@ -171,6 +188,10 @@ Shots Shots::find(const Images& images, const Labels& labels, Index classes,
         if (c % threads != thread) continue;
         const auto values = tile.row(row - first);
         const double inverse_length = inverse_length_of(values);
+        if (!options.normalizes() && inverse_length > 0 && inverse_length < least_inverse_length) {
+          throw InputError("row {} of {} is so large that its products would overflow; scale the features down",
+                           row, images.parts().front().name());
+        }
         const Sketch sketch = sketcher(values, inverse_length);
         ClassPhotos& photos = shots.classes[c];
         ++photos.count;

@@ -42,7 +42,7 @@ void migrate_auto(Model& model) {
   const double log_odds =
       old.get("gate", 1, 3).row(0).dot(Eigen::RowVector3d(kTypicalSeen, kTypicalWritten, 1));
   model.calibration = {
-      .weights = {1, 0, -kTypicalSeen, 0, temperature, log_odds - kTypicalWritten, 0, 0}};
+      .weights = {1, 0, -kTypicalSeen, 0, temperature, log_odds - kTypicalWritten, 0, 0, 0, 0}};
 
   const Matrix& factor =
       old.get("covariance_factor", model.images.cols() - 1, model.images.cols() - 1);

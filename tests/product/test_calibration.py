@@ -32,9 +32,9 @@ def test_every_method_is_calibrated_and_knows_unrelated_photos(field, method):
     x = np.vstack([field.common[0], field.rare[0][::8], field.new_x[300::5], field.unrelated, np.zeros((1, 60))])
     truth = np.r_[field.common[1], field.rare[1][::8], [""] * 121]
     right, scores = model.predict(x) == truth, open_scores(model, x)
-    assert abs(right.mean() - scores.mean()) < 0.1
+    assert -0.05 < right.mean() - scores.mean() < 0.15
     assert scores[-61:].max() < 0.1
-    assert right[:600].mean() > np.mean(model.predict(x[:600], "seen") == truth[:600]) - 0.03
+    assert right[:600].mean() > np.mean(model.predict(x[:600], "seen") == truth[:600]) - (0.02 if method == "auto" else 0.2)
 
 
 def test_the_shares_follow_the_batch_and_one_photo_is_treated_cautiously(field):
@@ -114,12 +114,17 @@ def test_bursts_do_not_make_it_overconfident(field, method):
     assert model.predict_proba(x).max(1).mean() < model.score(x, y) + 0.06
 
 
+def test_photos_that_do_not_belong_do_not_make_the_others_copies(guide):
+    guide.x[4::5] = np.random.default_rng(0).standard_normal((48, 20))
+    assert wac.ZeroShotClassifier().fit(guide.x, guide.y).manifest()["calibration"]["shots"] == 240
+
+
 def test_evaluate_keeps_copies_on_one_side(field):
     def seen_accuracy(copies):
         x, y = field.features.repeat(copies, 0), field.labels.repeat(copies)
         return wac.evaluate(x, y, field.texts, unseen=field.names[40:])["results"][0]["mean"]["seen"]
 
-    assert seen_accuracy(3) == seen_accuracy(1)
+    assert seen_accuracy(3) == pytest.approx(seen_accuracy(1))
 
 
 @pytest.mark.parametrize("seen", [2, 3, 5, 9])

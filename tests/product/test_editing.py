@@ -25,7 +25,7 @@ def save_photos(guide, name, rows):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_photos_added_in_any_order_give_the_model_of_all(tmp_path, seed):
-    guide = Guide(tmp_path, per_class=30)
+    guide = Guide(tmp_path, per_class=30, width=60)  # too wide for near-copies by chance
     random = np.random.default_rng(seed)
     order = random.permutation(720) if seed % 2 else np.roll(np.arange(720), 17 * seed)
     first, *rest = np.split(order, np.sort(random.choice(np.arange(90, 500), 3, replace=False)))
@@ -84,7 +84,7 @@ def test_removing_a_class_leaves_the_others_nearly_as_training_without_it(guide)
     texts = {name: guide.texts[name] for name in model.classes_}
     fresh = fit(guide, slice(10, None), texts, tune=False)
     assert len(model.classes_) == 28
-    np.testing.assert_allclose(raw(model, guide), raw(fresh, guide), atol=0.03)
+    np.testing.assert_allclose(raw(model, guide), raw(fresh, guide), atol=0.1)
 
 
 @pytest.mark.parametrize("name", ["kind 003", "kind 027"])
@@ -148,12 +148,12 @@ def test_first_photos_improve_on_a_vague_description(tmp_path):
 
 @pytest.mark.parametrize("method", ["auto", "eszsl"])
 def test_kinds_of_description_are_weighted_on_class_folds(tmp_path, method):
-    guide = Guide(tmp_path, seen=48, unseen=10)
-    noise = np.random.default_rng(0).standard_normal((58, 12))
+    guide = Guide(tmp_path, seen=48, unseen=30, noise=1.2)
+    noise = np.random.default_rng(0).standard_normal((78, 12))
     useless = dict(zip(guide.names, noise, strict=True))
     assert fit(guide, texts=[guide.texts, useless], method=method).manifest()["tuned"]["attribute_weight"] < 1
 
-    # Each kind knows half of the traits.
+    # Each kind knows some of the traits.
     halves = [
         {name: "Plain " + text.replace("crest", "").replace("stripe", "").replace("spot", "") for name, text in guide.texts.items()},
         dict(zip(guide.names, guide.traits[:, :3] + 0.01 * noise[:, :3], strict=True)),

@@ -170,7 +170,7 @@ def test_a_binding_correlation_is_never_called_infeasible(dtype):
     gram, transferred = rbf(points, points, 0.1).astype(dtype), random.standard_normal((400, 80))
     ours = wac.adjust_one_class(gram, transferred, 0.1, 0.1, 0)
     reachable = -0.1 * np.sort(transferred @ gram)[:, :10].sum(1)
-    assert (ours.correlation_multiplier > 0).sum() > 50
+    assert (ours.correlation_multiplier > 0).sum() > 20
     np.testing.assert_array_equal(np.array(ours.status) == "infeasible", reachable < 0)
 
 

@@ -23,6 +23,7 @@ OLD_MODELS = {
     "conse-double": TRAITS,
     "dt-kernel-gram": ("--class-gram", OLD / "gram.csv"),
 }
+OLD_TEXT = "It has a patch and a ring and a web."  # of "kind 000"
 IMAGES = "--features", f"{OLD}/scores.npz:features"
 
 
@@ -54,10 +55,10 @@ def test_a_model_of_format_1_opens_whole(guide):
 
 
 def test_format_1_notices_a_changed_seen_text(guide):
-    write = "write", OLD / "auto.wac", "--texts", guide / "kind000.txt", "-o", guide / "model.wac"
-    (guide / "kind000.txt").write_text(json.loads((OLD / "seen_texts.json").read_text())["kind000"])
+    write = "write", OLD / "auto.wac", "--texts", guide / "kind 000.txt", "-o", guide / "model.wac"
+    (guide / "kind 000.txt").write_text(OLD_TEXT)
     assert "1 of the 1 descriptions are as the model has them" in run(*write).stderr
-    (guide / "kind000.txt").write_text("A web and a spur.")
+    (guide / "kind 000.txt").write_text("A web and a spur.")
     assert "retrain" in refusal(*write)
 
 

@@ -60,7 +60,7 @@ def test_mistakes_raise_ordinary_exceptions(guide):
         model.fit(guide.x[0], guide.y, guide.texts)
     with pytest.raises(ValueError, match="same way"):
         model.fit(guide.x, guide.y, guide.texts | {"other": [1, 2]})
-    with pytest.raises(ValueError, match="no words"):
+    with pytest.raises(ValueError, match="is empty"):
         model.fit(guide.x, guide.y, guide.texts).write({"other": " "})
     with pytest.warns(UserWarning, match="too unlike"):
         model.write({"soup": "Simmer lentils."})
