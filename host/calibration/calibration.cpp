@@ -20,7 +20,8 @@ using Traits = Eigen::Matrix<float, Eigen::Dynamic, 3, Eigen::RowMajor>;
 Traits traits_of(const ConstScoreBlock& photographed, Scale scale) {
   const auto soft_maximum = [&](double sharpness) -> Eigen::VectorXf {
     return log_sum_exp(photographed, sharpness / scale.spread).array() -
-           static_cast<float>(sharpness * scale.mean / scale.spread + std::log(photographed.cols()));
+           static_cast<float>(sharpness * scale.mean / scale.spread +
+                              std::log(photographed.cols()));
   };
   Traits traits(photographed.rows(), 3);
   traits << Eigen::VectorXf::Ones(traits.rows()), soft_maximum(1), soft_maximum(3);
@@ -34,7 +35,8 @@ struct Design {
 
   // The photographed classes, then the text-only ones, then one column for the unlisted.
   Design(const Vector& shots, Index text_only)
-      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)), of_traits{of_z, of_z, of_z} {
+      : of_z(Terms::Zero(shots.size() + text_only + 1, Weights::RowsAtCompileTime)),
+        of_traits{of_z, of_z, of_z} {
     auto& [of_one, of_u, of_v] = of_traits;
     const Index seen = shots.size();
     of_z.col(0).head(seen).setOnes();
@@ -87,8 +89,8 @@ class Regression {
     z_.resize(survey.scores.rows(), listed + 1);
     z_ << standardized(seen, scales.photographed), standardized(written, scales.text_only),
         Scores::Zero(z_.rows(), 1);
-    traits_ = traits_of(Scores(survey.scores(Eigen::all, photographed_in(survey))),
-                      scales.photographed);
+    traits_ =
+        traits_of(Scores(survey.scores(Eigen::all, photographed_in(survey))), scales.photographed);
     log_unlisted_ = std::log(std::max<double>((rows.array() > 0).count() - listed, 1e-30));
 
     std::vector<Index> column_of(rows.size(), listed);
@@ -102,7 +104,8 @@ class Regression {
 
   Derivatives at(const Weights& weights) const {
     const auto& [of_z, of_traits] = *design_;
-    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() + traits_ * design_->factors_on_traits(weights);
+    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() +
+               traits_ * design_->factors_on_traits(weights);
     p.rightCols(1).array() += log_unlisted_;
     normalize_logits(p);
 
@@ -116,7 +119,8 @@ class Regression {
     exponentiate(p);
 
     // The Hessian is the covariance of the terms under p.
-    const auto moment = [](const Terms& left, const Terms& right, const Eigen::VectorXf& totals) -> Square {
+    const auto moment = [](const Terms& left, const Terms& right,
+                           const Eigen::VectorXf& totals) -> Square {
       return left.transpose() * totals.cast<double>().asDiagonal() * right;
     };
     const Eigen::VectorXf w = row_weights_.cast<float>();
@@ -129,7 +133,8 @@ class Regression {
       const Square mixed = moment(of_z, of_traits[t], pz.transpose() * weighted);
       result.hessian += mixed + mixed.transpose();
       for (Index s = 0; s < 3; ++s)
-        result.hessian += moment(of_traits[s], of_traits[t], p.transpose() * weighted.cwiseProduct(traits_.col(s)));
+        result.hessian += moment(of_traits[s], of_traits[t],
+                                 p.transpose() * weighted.cwiseProduct(traits_.col(s)));
     }
     result.hessian -= moment(expected, expected, w);
     result.gradient = (expected - observed).transpose() * row_weights_;
@@ -196,7 +201,8 @@ Calibration Calibration::fit(const std::vector<Survey>& surveys, const Scales& s
   return {scales, fit_weights(regressions, surveys.empty() ? 1 : surveys.front().shots.size())};
 }
 
-Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) const {
+Eigen::VectorXf Calibration::to_evidence(const ConstScoreBlock& scores, const Vector& shots,
+                                         Scores& evidence) const {
   const Index seen = shots.size();
   const Design design(shots, scores.cols() - seen);
   Eigen::RowVectorXf slopes = (design.of_z * weights).head(scores.cols()).cast<float>();
@@ -209,8 +215,10 @@ Eigen::VectorXf Calibration::to_evidence(Scores& scores, const Vector& shots) co
 
   const Traits traits = traits_of(scores.leftCols(seen), scales.photographed);
   const auto on = [&](Index trait) { return factors.row(trait).head(scores.cols()); };
+  evidence.resize(scores.rows(), scores.cols());
   for_each_row(scores, [&](Index i) {
-    scores.row(i) = scores.row(i).cwiseProduct(slopes) + on(0) + traits(i, 1) * on(1) + traits(i, 2) * on(2);
+    evidence.row(i) =
+        scores.row(i).cwiseProduct(slopes) + on(0) + traits(i, 1) * on(1) + traits(i, 2) * on(2);
   });
   return traits * factors.rightCols<1>();
 }

@@ -21,8 +21,9 @@ struct Calibration {
   // By maximum likelihood, drawn towards modest weights where the surveys have few classes.
   static Calibration fit(const std::vector<Survey>& surveys, const Scales& scales);
 
-  // In place; the photographed classes come first. Returns the evidence for an unlisted class.
-  Eigen::VectorXf to_evidence(Scores& scores, const Vector& shots) const;
+  // The photographed classes come first. Returns the evidence for an unlisted class.
+  Eigen::VectorXf to_evidence(const ConstScoreBlock& scores, const Vector& shots,
+                              Scores& evidence) const;
 };
 
 }  // namespace wac

@@ -32,7 +32,8 @@ Vector Census::draw_classes(const Vector& factors, std::mt19937_64& random) cons
     for (const auto& [c, probability] : own) left += probability * factors(c);
     left *= std::uniform_real_distribution()(random);
     auto chosen = own.begin();
-    while (chosen + 1 < own.end() && (left -= chosen->second * factors(chosen->first)) > 0) ++chosen;
+    while (chosen + 1 < own.end() && (left -= chosen->second * factors(chosen->first)) > 0)
+      ++chosen;
     ++counts(chosen->first);
     first = end;
   }

@@ -4,7 +4,7 @@ namespace wac {
 namespace {
 
 // Each one costs as much to score as a class does.
-constexpr Index kMostPrototypes = 64;
+constexpr Index kMostPrototypes = 32;
 constexpr double kLeastSpread = 0.02;
 
 // Again and again the class that is least like those already taken, so that no odd one is missed.

@@ -34,7 +34,8 @@ double text_only_odds(Priors::Kind kind, double ratio) {
 
 Candidates::Candidates(const std::vector<Index>& among, Index seen, Index classes,
                        const Priors& priors)
-    : lookalike_share_(kUnmetLookalikes / (kUnmetLookalikes + seen)), among_(among),
+    : lookalike_share_(kUnmetLookalikes / (kUnmetLookalikes + seen)),
+      among_(among),
       excluded_(
           indices_where(classes, [&](Index c) { return !std::ranges::binary_search(among, c); })),
       photographed_(std::ranges::lower_bound(among, seen) - among.begin()) {
@@ -74,7 +75,8 @@ Evidence Candidates::weigh(Scores classes, const Eigen::VectorXf& unlisted,
     origins.col(kPhotographed) = normalize_logits(classes.leftCols(photographed_));
   if (text_only > 0) origins.col(kTextOnly) = normalize_logits(classes.rightCols(text_only));
   Scores mixture(origins.rows(), 2);
-  mixture << unlisted.array() + std::log1p(-lookalike_share_), origins.col(kPhotographed) + std::log(lookalike_share_);
+  mixture << unlisted.array() + std::log1p(-lookalike_share_),
+      origins.col(kPhotographed) + std::log(lookalike_share_);
   origins.col(kUnlisted) = log_sum_exp(mixture);
 
   // An unrelated photo's scores are as likely as any other's, so its novelty alone decides.
@@ -99,14 +101,16 @@ ByOrigin log_posterior(const ByOrigin& likelihoods, const Shares& shares) {
 
 Shares Candidates::estimate_shares(const ByOrigin& batch) const {
   ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
-  likelihoods.col(kTextOnly) += kTextOnlyLookalikes * (likelihoods.col(kPhotographed) - likelihoods.col(kTextOnly));
+  likelihoods.col(kTextOnly) +=
+      kTextOnlyLookalikes * (likelihoods.col(kPhotographed) - likelihoods.col(kTextOnly));
   Shares shares = shares_;
   for (int round = 0; round < 50; ++round) {
     const Eigen::VectorXf totals = likelihoods.matrix() * shares.matrix().transpose();
     const Shares photos =
         shares * (totals.cwiseInverse().transpose() * likelihoods.matrix()).array();
     shares = (photos + kAnchorPhotos * shares_) / (batch.rows() + kAnchorPhotos);
-    shares(kUnlisted) += kUnlistedFirmness * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
+    shares(kUnlisted) +=
+        kUnlistedFirmness * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
     shares /= shares.sum();
   }
   return shares;

@@ -23,7 +23,8 @@ Scales Scales::of(const Scores& scores, Index seen, Index written) {
 }
 
 // In turn, a quarter of the classes get no shot, an eighth one, and an eighth three.
-std::vector<Vector> plan_surveys(const Vector& available, Index count, bool thins, std::uint64_t seed) {
+std::vector<Vector> plan_surveys(const Vector& available, Index count, bool thins,
+                                 std::uint64_t seed) {
   const Index classes = available.size();
   std::vector<Index> order = index_range(0, classes);
   std::ranges::shuffle(order, std::mt19937_64(seed));

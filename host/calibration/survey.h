@@ -37,7 +37,9 @@ struct Survey : LabelledScores {
 };
 
 // The shots to give each class in each of `count` surveys, of those that are available.
-// `thins` also rehearses classes with a photo or three, for a model that may get such classes later.
-std::vector<Vector> plan_surveys(const Vector& available, Index count, bool thins, std::uint64_t seed);
+// `thins` also rehearses classes with a photo or three, for a model that may get such classes
+// later.
+std::vector<Vector> plan_surveys(const Vector& available, Index count, bool thins,
+                                 std::uint64_t seed);
 
 }  // namespace wac

@@ -50,7 +50,8 @@ Measurement measure_inductively(Predictor& predictor, const Images& images, cons
   measurement.metrics.raw_auc = raw.metrics.auc;
   measurement.metrics.raw_recall = raw.metrics.recall;
   measurement.metrics.raw_harmonic_mean = raw.metrics.harmonic_mean;
-  for (std::size_t u = 0; u < raw.classes.size(); ++u) measurement.classes[u].raw_auc = raw.classes[u].auc;
+  for (std::size_t u = 0; u < raw.classes.size(); ++u)
+    measurement.classes[u].raw_auc = raw.classes[u].auc;
   return measurement;
 }
 

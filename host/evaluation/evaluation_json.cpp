@@ -16,8 +16,10 @@ Json run_json(const Run& run) {
   json["converged"] = std::ranges::all_of(
       run.transfers, [](const auto& solve) { return solve.summary.converged(); });
   for (const UnseenClassResult& own : run.measurement.classes) {
-    json["classes"][run.classes[own.column]] = {
-        {"images", own.images}, {"accuracy", own.accuracy}, {"auc", own.auc}, {"raw_auc", own.raw_auc}};
+    json["classes"][run.classes[own.column]] = {{"images", own.images},
+                                                {"accuracy", own.accuracy},
+                                                {"auc", own.auc},
+                                                {"raw_auc", own.raw_auc}};
   }
   return json;
 }

@@ -18,14 +18,18 @@ enum class Side { kLeftOut, kSeen, kUnseen };
 // Every fifth shot of each seen class, with all of its copies. None, if the images are yet to come.
 std::vector<bool> find_tested_rows(const Dataset& dataset, const std::vector<Side>& sides) {
   std::vector<bool> is_tested(dataset.labels.size());
-  const std::vector<Index> classes = indices_where(std::ssize(sides), [&](Index c) { return sides[c] == Side::kSeen; });
+  const std::vector<Index> classes =
+      indices_where(std::ssize(sides), [&](Index c) { return sides[c] == Side::kSeen; });
   const auto [rows, labels] = images_of(classes, dataset.labels);
   if (dataset.images.rows() == 0 || rows.empty()) return is_tested;
-  const Shots shots = Shots::find(dataset.images.select(rows), labels, std::ssize(classes), {}, null_monitor());
+  const Shots shots =
+      Shots::find(dataset.images.select(rows), labels, std::ssize(classes), {}, null_monitor());
   const std::vector<Index> leaders = shots.leaders();
-  for (const Index i : every_nth_of_class(pick(labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
+  for (const Index i :
+       every_nth_of_class(pick(labels, leaders), kSeenTestPeriod, std::ssize(leaders)))
     is_tested[rows[leaders[i]]] = true;
-  for (std::size_t i = 0; i < rows.size(); ++i) is_tested[rows[i]] = is_tested[rows[shots.leader[i]]];
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    is_tested[rows[i]] = is_tested[rows[shots.leader[i]]];
   return is_tested;
 }
 

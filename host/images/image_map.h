@@ -63,6 +63,10 @@ struct ImageMap {
   bool compares_with_basis() const {
     return kernel != ImageKernel::kNone && kernel != ImageKernel::kPrecomputed;
   }
+  bool only_normalizes() const {
+    return kernel == ImageKernel::kNone && parts.size() == 1 && parts[0].normalize &&
+           parts[0].projection.size() == 0;
+  }
   Index cols() const;
   // The images with their columns in the order of training, where both have headings. An
   // InputError unless they are of the kind that the map was made for.

@@ -47,7 +47,7 @@ class MappedRows final : public ImageRows<Real> {
   // out = tile * classifiers'
   void score(Index tile_number, In<Real> classifiers, View<Real> out) {
     const Index first = tile_number * this->tile_rows();
-    if (first >= cached_rows_ && mapper_.scores_unmapped())
+    if (first >= cached_rows_ && mapper_.map().only_normalizes())
       return mapper_.score_unmapped(images_, first_ + first, classifiers, out);
     multiply_rows(backend_, tile(tile_number), classifiers, out);
   }

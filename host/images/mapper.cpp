@@ -152,12 +152,6 @@ void Mapper<Real>::apply_to_basis(View<Real> out) {
 }
 
 template <class Real>
-bool Mapper<Real>::scores_unmapped() const {
-  return map_.kernel == ImageKernel::kNone && parts_.size() == 1 && map_.parts[0].normalize &&
-         parts_[0].projection.size() == 0;
-}
-
-template <class Real>
 void Mapper<Real>::score_unmapped(const Images& images, Index first, In<Real> classifiers,
                                   View<Real> out) {
   const Array& array = images.parts().front();

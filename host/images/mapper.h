@@ -23,7 +23,6 @@ class Mapper {
 
   // Where the map only scales rows to unit length, their scores can be scaled instead, and
   // features in memory need not even be copied.
-  bool scores_unmapped() const;
   void score_unmapped(const Images& images, Index first, In<Real> classifiers, View<Real> out);
 
  private:

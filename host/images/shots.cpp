@@ -120,7 +120,8 @@ double find_copy_radius(const Images& images, const Labels& labels, Index classe
                             std::max<double>(sketches.rows() - (counts.array() > 0).count(), 1);
   const double spread = covariance.trace();
   const double dimensions = spread * spread / std::max(covariance.squaredNorm(), 1e-300);
-  return std::max(0.6 * std::min(spread, typical) * std::pow(1e-3, 2 / std::max(dimensions, 1.0)), rounding);
+  return std::max(0.6 * std::min(spread, typical) * std::pow(1e-3, 2 / std::max(dimensions, 1.0)),
+                  rounding);
 }
 
 // A class's latest shots.
@@ -175,7 +176,8 @@ Shots Shots::find(const Images& images, const Labels& labels, Index classes,
       std::vector(classes, ClassPhotos{.look = Vector::Zero(cols)}),
       copy_radius > 0 ? copy_radius : find_copy_radius(images, labels, classes, options, sketcher)};
   const Index capacity = std::max<Index>(8, kComparisons / images.rows());
-  const double least_inverse_length = std::sqrt(images.rows() / (options.is_double() ? DBL_MAX : FLT_MAX));
+  const double least_inverse_length =
+      std::sqrt(images.rows() / (options.is_double() ? DBL_MAX : FLT_MAX));
   std::vector<RecentShots> recent(classes);
   std::vector<float> lots(labels.size());
   read_in_tiles(images, options, [&](Index first, const auto& tile) {
@@ -189,8 +191,9 @@ Shots Shots::find(const Images& images, const Labels& labels, Index classes,
         const auto values = tile.row(row - first);
         const double inverse_length = inverse_length_of(values);
         if (!options.normalizes() && inverse_length > 0 && inverse_length < least_inverse_length) {
-          throw InputError("row {} of {} is so large that its products would overflow; scale the features down",
-                           row, images.parts().front().name());
+          throw InputError(
+              "row {} of {} is so large that its products would overflow; scale the features down",
+              row, images.parts().front().name());
         }
         const Sketch sketch = sketcher(values, inverse_length);
         ClassPhotos& photos = shots.classes[c];

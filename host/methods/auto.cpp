@@ -26,7 +26,8 @@ Matrix write_auto(TrainingSet& set, const Options& options, const Learnt& learnt
       .classifiers(learnt.get("scorers", seen, set.images.map().cols()));
 }
 
-JointSpace whitened_space(const Learnt& learnt, const Matrix& scatter, double images, const Matrix& classifiers) {
+JointSpace whitened_space(const Learnt& learnt, const Matrix& scatter, double images,
+                          const Matrix& classifiers) {
   const Index cols = scatter.cols();
   const Matrix factor = whitening_factor(scatter, images, learnt.number("covariance_ridge"));
   Matrix whitener = Matrix::Identity(cols, cols + 1);

@@ -67,7 +67,8 @@ Directions Directions::of_seen(const ClassKernel& kernel, const Vector& shots, c
   const Vector ridges = TrainingSet::ridges(options.regression, shots);
   const Matrix corrections = kernel.regress((kernel.scale() * noise).asDiagonal(), ridges);
   return directions_from(Matrix::Identity(gram.rows(), gram.rows()) - corrections, gram,
-                         (noise.array() / (1 + ridges.array())).sqrt(), options.class_means.hubness, true);
+                         (noise.array() / (1 + ridges.array())).sqrt(), options.class_means.hubness,
+                         true);
 }
 
 // For a class with no photo, it is g(t)' (G + ridge + D)^-1 M.

@@ -57,7 +57,8 @@ class ClassMeansRehearsal final : public Rehearsal {
     return folds;
   }
 
-  Scorer survey(const Vector& shots, const std::vector<Index>& written, const Options& options) override {
+  Scorer survey(const Vector& shots, const std::vector<Index>& written,
+                const Options& options) override {
     const std::vector<Index> seen = indices_where(shots.size(), shots);
     const ClassMeans means(factor(options), means_of(shots)(seen, Eigen::all), shots(seen));
     const ClassKernel kernel(set_.classes.select(seen, seen), options.class_kernel);
@@ -68,7 +69,9 @@ class ClassMeansRehearsal final : public Rehearsal {
         Directions::of_unseen(kernel, shots(seen), means.gram, options,
                               set_.classes.select(written, seen))
             .classifiers(means.scorers);
-    return [this, classifiers](const Images& images) { return set_.images.alongside(images, {}, {})->scores(classifiers); };
+    return [this, classifiers](const Images& images) {
+      return set_.images.alongside(images, {}, {})->scores(classifiers);
+    };
   }
 
   Vector shots_available() const override { return kept_.counts; }

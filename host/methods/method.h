@@ -30,8 +30,8 @@ struct Method {
   Grid grid;       // what `train` tunes, keys that cost most to change first
   bool tunes_one_key_at_a_time = false;
   bool has_steady_scale = false;  // its scores mean the same whatever it was fitted to
-  HeavySteps steps;              // for the memory plan
-  bool writes_with_qps = false;  // so the model must keep the basis images
+  HeavySteps steps;               // for the memory plan
+  bool writes_with_qps = false;   // so the model must keep the basis images
 
   Fit (*fit)(TrainingSet& set, const Options& options);
   Matrix (*write)(TrainingSet& set, const Options& options, const Learnt& learnt,

@@ -38,7 +38,8 @@ class RefittingRehearsal final : public Rehearsal {
              trial_->negatives ? written.scores(*trial_->negatives) : Scores()}};
   }
 
-  Scorer survey(const Vector& shots, const std::vector<Index>& written, const Options& options) override {
+  Scorer survey(const Vector& shots, const std::vector<Index>& written,
+                const Options& options) override {
     const std::vector<Index> seen = indices_where(shots.size(), shots);
     std::vector<Index> rows;
     for (const Index c : seen)
@@ -54,7 +55,8 @@ class RefittingRehearsal final : public Rehearsal {
           method_.write(*trial_->set, options, fit.learnt, seen_.views.select(written, seen));
     }
     return [this, &options, classifiers, learnt = std::move(fit.learnt)](const Images& images) {
-      return RawScorer(*trial_->images, method_, options, learnt, classifiers).scores(*trial_->images->alongside(images, {}, {}));
+      return RawScorer(*trial_->images, method_, options, learnt, classifiers)
+          .scores(*trial_->images->alongside(images, {}, {}));
     };
   }
 

@@ -30,7 +30,8 @@ class Rehearsal {
   // For calibration: a fit on so many shots of each class, none of them held out. It scores images
   // by the classes that have any, and then by those to be `written`. The next call ends it.
   using Scorer = std::function<Scores(const Images&)>;
-  virtual Scorer survey(const Vector& shots, const std::vector<Index>& written, const Options& options) = 0;
+  virtual Scorer survey(const Vector& shots, const std::vector<Index>& written,
+                        const Options& options) = 0;
   // The most that a survey may ask of each class, and the surveys that are worth their cost.
   virtual Vector shots_available() const = 0;
   virtual Index surveys() const = 0;

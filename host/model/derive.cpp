@@ -71,11 +71,14 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
   const auto space = ImageSpace::make(context, model.images, {}, {}, {}, ImageSpace::Role::kOther);
   // The scatter is large, so it is lent and not copied.
   TrainingSet set{context, *space, model.descriptions.seen_views(model.seen_count()), model.shots(),
-                  Moments{model.shots(), model.stacked(&ClassPhotos::sum), std::move(model.scatter), model.scatter_shots}};
+                  Moments{model.shots(), model.stacked(&ClassPhotos::sum), std::move(model.scatter),
+                          model.scatter_shots}};
   if (again == Rehearse::kYes) {
     forget_tuning(model);
     const Exemplars exemplars = exemplars_of(model);
-    const std::vector<Survey> surveys = rehearse(context, *model.method->rehearse(set, model.options, exemplars), model, set.classes, exemplars);
+    const std::vector<Survey> surveys =
+        rehearse(context, *model.method->rehearse(set, model.options, exemplars), model,
+                 set.classes, exemplars);
     fit_classifiers(set, model, unseen);
     calibrate(set, model, exemplars, surveys);
   } else {
@@ -86,9 +89,11 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
 
 void add_moments(Model& model, ImageSpace& shots) {
   const Index classes = model.seen_count();
-  Moments all{model.shots(), Matrix::Zero(classes, shots.map().cols() - 1), std::move(model.scatter), model.scatter_shots};
+  Moments all{model.shots(), Matrix::Zero(classes, shots.map().cols() - 1),
+              std::move(model.scatter), model.scatter_shots};
   for (const std::int32_t c : shots.labels()) --all.counts(c);
-  for (const Index c : indices_where(classes, all.counts)) all.sums.row(c) = model.classes[c].photos.sum;
+  for (const Index c : indices_where(classes, all.counts))
+    all.sums.row(c) = model.classes[c].photos.sum;
 
   constexpr Index kFewShots = 256;  // for which a second scatter costs more than the arithmetic
   if (all.images == 0) {

@@ -67,7 +67,7 @@ struct Model {
   std::vector<Index> unseen() const { return index_range(seen_count(), size() - seen_count()); }
   std::vector<std::string> names() const;
   DescribedClasses described(const std::vector<Index>& some) const;
-  Vector shots() const;  // per seen class
+  Vector shots() const;                               // per seen class
   Matrix stacked(Vector ClassPhotos::*member) const;  // a row per seen class
   // For each image, the class that has it among its photos, or -1.
   std::vector<Index> owners_of(const Images& aligned) const;

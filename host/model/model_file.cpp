@@ -37,9 +37,14 @@ class ModelWriter {
 
  private:
   void add_in_precision(const std::string& name, const Matrix& values) {
-    file_.add(name, Array::borrow(values.data(), Element::kFloat64, values.rows(), values.cols(), values.cols(), 1, name), element());
+    file_.add(name,
+              Array::borrow(values.data(), Element::kFloat64, values.rows(), values.cols(),
+                            values.cols(), 1, name),
+              element());
   }
-  Element element() const { return model_.images.is_double ? Element::kFloat64 : Element::kFloat32; }
+  Element element() const {
+    return model_.images.is_double ? Element::kFloat64 : Element::kFloat32;
+  }
 
   template <class Value>
   void add_per_class(const std::string& name, Value value_of) {
@@ -55,8 +60,7 @@ class ModelWriter {
       add_in_precision(numbered("projection", p), map.parts[p].projection);
       if (!map.parts[p].headings.empty()) file_.add(numbered("headings", p), map.parts[p].headings);
       if (!model_.keeps_basis()) continue;
-      file_.add(numbered("basis", p), map.basis.parts()[p],
-                element());
+      file_.add(numbered("basis", p), map.basis.parts()[p], element());
     }
   }
 
@@ -103,7 +107,9 @@ class ModelWriter {
     add_in_precision("looks", model_.stacked(&ClassPhotos::look));
     const auto exemplars = [](const ClassRecord& record) { return record.photos.exemplars.rows(); };
     add_per_class("exemplar_counts", exemplars);
-    file_.begin_rows("exemplars", std::transform_reduce(model_.classes.begin(), model_.classes.end(), Index{0}, std::plus(), exemplars),
+    file_.begin_rows("exemplars",
+                     std::transform_reduce(model_.classes.begin(), model_.classes.end(), Index{0},
+                                           std::plus(), exemplars),
                      model_.classes.front().photos.exemplars.cols());
     for (const Index c : model_.seen()) file_.add_rows(view_of(model_.classes[c].photos.exemplars));
   }
@@ -238,7 +244,8 @@ class ModelReader {
     Index input_cols = 0;
     for (const FeatureMap& part : model_.images.parts) input_cols += part.input_cols;
     const Integers counts = per_class("exemplar_counts");
-    const auto exemplars = matrix<float>("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
+    const auto exemplars =
+        matrix<float>("exemplars", std::reduce(counts.begin(), counts.end()), input_cols);
     const Matrix sums = matrix("sums", seen, cols);
     const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
     for (Index c = 0, row = 0; c < seen; row += counts[c++]) {

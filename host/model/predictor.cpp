@@ -7,11 +7,32 @@ namespace wac {
 namespace {
 
 // A larger batch is streamed, and its shares are estimated from a sample of this many images.
-constexpr Index kImagesForShares = 16'384;
+constexpr Index kImagesForShares = 8192;
 constexpr Index kScoresHeld = 1 << 23;
 
 std::unique_ptr<ImageSpace> empty_space(const Context& context, const ImageMap& map) {
   return ImageSpace::make(context, map, {}, {}, {}, ImageSpace::Role::kOther);
+}
+
+// As classifiers of rows at unit length.
+Matrix prototype_rows(const Model& model) {
+  const Matrix& prototypes = model.novelty.prototypes;
+  Matrix rows = Matrix::Zero(prototypes.rows(), prototypes.cols() + 1);
+  rows.leftCols(prototypes.cols()) = prototypes;
+  return rows;
+}
+
+// If the classifiers too multiply such rows, one pass over the images serves both.
+bool scores_prototypes_too(const Model& model) {
+  return model.images.only_normalizes() && model.method->activate == nullptr &&
+         model.novelty.prototypes.size() > 0;
+}
+
+Matrix rows_to_score(const Model& model) {
+  if (!scores_prototypes_too(model)) return model.classifiers;
+  Matrix rows(model.size() + model.novelty.prototypes.rows(), model.classifiers.cols());
+  rows << model.classifiers, prototype_rows(model);
+  return rows;
 }
 
 // Given that an image is of one of the classes. kUnrelated stays, for --joint to leave those out.
@@ -39,15 +60,13 @@ Predictor::Predictor(const Context& context, const Model& model)
       model_(model),
       shots_(model.shots()),
       space_(empty_space(context_, model.images)),
-      scorer_(*space_, *model.method, model.options, model.learnt, model.classifiers) {
+      scorer_(*space_, *model.method, model.options, model.learnt, rows_to_score(model)) {
   const Matrix& prototypes = model.novelty.prototypes;
-  if (prototypes.size() == 0) return;
+  if (prototypes.size() == 0 || scores_prototypes_too(model)) return;
   unit_space_ =
       empty_space(context_, {.is_double = model.images.is_double,
                              .parts = {{.input_cols = prototypes.cols(), .normalize = true}}});
-  Matrix rows = Matrix::Zero(prototypes.rows(), prototypes.cols() + 1);
-  rows.leftCols(prototypes.cols()) = prototypes;
-  prototypes_ = unit_space_->upload(rows);
+  prototypes_ = unit_space_->upload(prototype_rows(model));
 }
 
 std::unique_ptr<ImageSpace> Predictor::open(ImageSpace& space, const Images& images) const {
@@ -65,22 +84,22 @@ void Predictor::score(const Images& images, const ScoreVisitor& visit) {
   });
 }
 
-Eigen::VectorXf Predictor::novelty_of(const Images& images) {
-  Eigen::VectorXf novelty = Eigen::VectorXf::Zero(images.rows());
-  if (unit_space_ == nullptr) return novelty;
-  open(*unit_space_, images.part(0))->score(prototypes_, [&](Index first, Scores& cosines) {
-    novelty.segment(first, cosines.rows()) = model_.novelty.of(cosines);
-  });
-  return novelty;
-}
-
 void Predictor::weigh(const Images& images, const Candidates& candidates,
                       const EvidenceVisitor& visit) {
-  const Eigen::VectorXf novelty = novelty_of(images);
-  score(images, [&](Index first, Scores& scores) {
-    const Eigen::VectorXf unlisted = model_.calibration->to_evidence(scores, shots_);
-    Evidence evidence =
-        candidates.weigh(std::move(scores), unlisted, novelty.segment(first, unlisted.size()));
+  Eigen::VectorXf novelty = Eigen::VectorXf::Zero(images.rows());
+  const auto find_novelty = [&](Index first, const ConstScoreBlock& cosines) {
+    novelty.segment(first, cosines.rows()) = model_.novelty.of(cosines);
+  };
+  if (unit_space_ != nullptr) open(*unit_space_, images.part(0))->score(prototypes_, find_novelty);
+
+  Evidence evidence;
+  score(images, [&](Index first, Scores& tile) {
+    if (tile.cols() > model_.size())
+      find_novelty(first, tile.rightCols(tile.cols() - model_.size()));
+    Scores& classes = evidence.classes;
+    const Eigen::VectorXf unlisted =
+        model_.calibration->to_evidence(tile.leftCols(model_.size()), shots_, classes);
+    evidence = candidates.weigh(std::move(classes), unlisted, novelty.segment(first, tile.rows()));
     visit(first, evidence);
   });
 }
@@ -98,9 +117,8 @@ Evidence Predictor::weigh_all(const Images& images, const Candidates& candidates
 void Predictor::refine(const Images& images, const std::vector<Index>& written,
                        const ByOrigin& origins, ScoreBlock scores) {
   if (images.rows() <= kLargestUnrefinedBatch || written.size() < 2) return;
-  const JointSpace joint =
-      model_.method->joint_space(model_.learnt, model_.scatter, model_.scatter_shots,
-                                 model_.classifiers(written, Eigen::all));
+  const JointSpace joint = model_.method->joint_space(
+      model_.learnt, model_.scatter, model_.scatter_shots, model_.classifiers(written, Eigen::all));
   refine_jointly(context_.backend, open(*space_, images)->scores(joint.coordinates),
                  joint.directions, origins, scores);
 }
@@ -114,8 +132,7 @@ Shares Predictor::answer(const Images& given, const Question& question,
   check_question(model_, question);
   if (question.is_raw || !model_.calibration) {
     score(images, [&](Index first, Scores& scores) {
-      Answers answers{first,
-                      columns == model_.size() ? std::move(scores) : scores(Eigen::all, among)};
+      Answers answers{first, scores(Eigen::all, among)};
       visit(answers);
     });
     return Shares::Zero();
@@ -128,7 +145,8 @@ Shares Predictor::answer(const Images& given, const Question& question,
   double unrelated = 0;
   const auto answer_tile = [&](Index first, Evidence& evidence) {
     ByOrigin origins = log_posterior(evidence.origins, shares);
-    Eigen::VectorXf other = origins.rightCols<3>().exp().rowwise().sum().min(question.is_closed ? 0 : 1);
+    Eigen::VectorXf other =
+        origins.rightCols<3>().exp().rowwise().sum().min(question.is_closed ? 0 : 1);
     if (question.is_closed) close_origins(origins);
     unrelated += (origins.col(kUnrelated) > std::log(0.5F)).count();
     if (question.is_joint) {
@@ -138,6 +156,7 @@ Shares Predictor::answer(const Images& given, const Question& question,
     add_origins(evidence.classes, origins, photographed);
     Answers answers{first, std::move(evidence.classes), std::move(other)};
     visit(answers);
+    evidence.classes = std::move(answers.scores);  // for the next tile
   };
 
   if (question.is_joint) {

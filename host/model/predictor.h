@@ -41,7 +41,6 @@ class Predictor {
 
   std::unique_ptr<ImageSpace> open(ImageSpace& space, const Images& images) const;
   void score(const Images& images, const ScoreVisitor& visit);
-  Eigen::VectorXf novelty_of(const Images& images);
   void weigh(const Images& images, const Candidates& candidates, const EvidenceVisitor& visit);
   Evidence weigh_all(const Images& images, const Candidates& candidates, Index classes);
   void refine(const Images& images, const std::vector<Index>& written, const ByOrigin& origins,

@@ -50,7 +50,9 @@ std::vector<Index> yardstick_classes(const ClassViews& seen, const Vector& shots
   constexpr Index kMost = 48;
   const Index period = divide_up(seen.size(), kMost);
   Index met = 0;
-  return indices_where(seen.size(), [&](Index c) { return seen.is_described(c) && shots(c) > 0 && met++ % period == 0; });
+  return indices_where(seen.size(), [&](Index c) {
+    return seen.is_described(c) && shots(c) > 0 && met++ % period == 0;
+  });
 }
 
 Survey hold_survey(Rehearsal& rehearsal, const Model& model, const ClassViews& seen,
@@ -66,9 +68,12 @@ Survey hold_survey(Rehearsal& rehearsal, const Model& model, const ClassViews& s
   const std::vector<Index> rows = few_rows(exemplars.held_out_labels, seen.size(), model.seed);
   const Scores scores = score(exemplars.held_out.select(rows));
   const ClassImages own = images_of(kept, exemplars.spare_labels);
-  const Scores on_own = score(exemplars.spare.select(pick(own.rows, few_rows(own.labels, seen.size(), model.seed))));
+  const Scores on_own =
+      score(exemplars.spare.select(pick(own.rows, few_rows(own.labels, seen.size(), model.seed))));
   Survey survey{{Scores::Zero(scores.rows(), seen.size()), pick(exemplars.held_out_labels, rows)},
-                Scales::of(on_own, std::ssize(kept), yardsticks), shots, text_only,
+                Scales::of(on_own, std::ssize(kept), yardsticks),
+                shots,
+                text_only,
                 predict_separations(model, seen, shots, text_only)};
   survey.scores(Eigen::all, kept) = scores.leftCols(std::ssize(kept));
   survey.scores(Eigen::all, text_only) = scores.rightCols(std::ssize(text_only));
@@ -102,8 +107,8 @@ std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model
 
   std::vector<Survey> surveys;
   if (exemplars.held_out_labels.empty() || model.options.tuning.folds == 0) return surveys;
-  for (const Vector& shots :
-       plan_surveys(rehearsal.shots_available(), rehearsal.surveys(), model.method->is_editable(), model.seed)) {
+  for (const Vector& shots : plan_surveys(rehearsal.shots_available(), rehearsal.surveys(),
+                                          model.method->is_editable(), model.seed)) {
     context.monitor.progress("Calibrating", std::ssize(surveys), rehearsal.surveys());
     try {
       surveys.push_back(hold_survey(rehearsal, model, seen, exemplars, shots));
@@ -115,18 +120,20 @@ std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model
   return surveys;
 }
 
-void calibrate(TrainingSet& set, Model& model, const Exemplars& exemplars, std::vector<Survey> surveys) {
+void calibrate(TrainingSet& set, Model& model, const Exemplars& exemplars,
+               std::vector<Survey> surveys) {
   const Index seen = model.seen_count();
   const std::vector<Index> written = yardstick_classes(set.classes, set.shots);
   Matrix classifiers = model.classifiers.topRows(seen);
   classifiers.conservativeResize(seen + std::ssize(written), Eigen::NoChange);
   if (!written.empty()) {
-    classifiers.bottomRows(std::ssize(written)) =
-        model.method->write(set, model.options, model.learnt, set.classes.select(written, model.seen()));
+    classifiers.bottomRows(std::ssize(written)) = model.method->write(
+        set, model.options, model.learnt, set.classes.select(written, model.seen()));
   }
   const Images own = exemplars.spare.select(few_rows(exemplars.spare_labels, seen, model.seed));
-  const Scores scores = RawScorer(set.images, *model.method, model.options, model.learnt, classifiers)
-                            .scores(*set.images.alongside(own, {}, {}));
+  const Scores scores =
+      RawScorer(set.images, *model.method, model.options, model.learnt, classifiers)
+          .scores(*set.images.alongside(own, {}, {}));
   const Scales scales = Scales::of(scores, seen, std::ssize(written));
   if (model.method->has_steady_scale) {
     for (Survey& survey : surveys) survey.scales = scales;

@@ -12,7 +12,8 @@ std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model
                              const ClassViews& seen, const Exemplars& exemplars);
 
 // Once it has its classifiers.
-void calibrate(TrainingSet& set, Model& model, const Exemplars& exemplars, std::vector<Survey> surveys);
+void calibrate(TrainingSet& set, Model& model, const Exemplars& exemplars,
+               std::vector<Survey> surveys);
 
 Novelty fit_novelty(const Model& model);
 

@@ -61,7 +61,9 @@ def test_unsure_below_the_chosen_confidence(noisy):
         (False, False),
     }
     noisy.train("--method=eszsl")
-    assert "auto" in refusal("classify", noisy / "model.wac", "--features", noisy / "new.npy", "--joint")
+    assert "auto" in refusal(
+        "classify", noisy / "model.wac", "--features", noisy / "new.npy", "--joint"
+    )
 
 
 def test_an_alien_description_is_flagged_and_a_usual_one_explained(guide):

@@ -65,10 +65,21 @@ def test_photos_are_sorted_and_shown_without_being_touched(tmp_path, monkeypatch
     write_photos(tmp_path / "known", range(18), in_class_folders=True)
     paths = sorted(str(path) for path in Path("known").glob("*/*"))
     names = {"red": "../red", "green": "<b>green", "blue": "blue"}
-    Path("labels.csv").write_text("image,class\n" + "".join(f"{p},{names[Path(p).parent.name]}\n" for p in paths))
-    run("train", "--photos=known", "--encoder=encoder.onnx", "--labels=labels.csv", "-o", "model.wac")
+    Path("labels.csv").write_text(
+        "image,class\n" + "".join(f"{p},{names[Path(p).parent.name]}\n" for p in paths)
+    )
+    run(
+        "train",
+        "--photos=known",
+        "--encoder=encoder.onnx",
+        "--labels=labels.csv",
+        "-o",
+        "model.wac",
+    )
 
-    truth = write_photos(tmp_path / "batch/north #1", range(6)) | write_photos(tmp_path / "batch/south", range(6))
+    truth = write_photos(tmp_path / "batch/north #1", range(6)) | write_photos(
+        tmp_path / "batch/south", range(6)
+    )
     Path("batch/damaged.png").write_bytes(b"nothing")
     originals = {path: path.read_bytes() for path in Path("batch").rglob("*.png")}
     Path("pages").mkdir()
@@ -78,14 +89,20 @@ def test_photos_are_sorted_and_shown_without_being_touched(tmp_path, monkeypatch
     assert {path: path.read_bytes() for path in Path("batch").rglob("*.png")} == originals
 
     links = list(Path("sorted").glob("*/*"))
-    assert len(links) == 12 and {link.parent.name for link in links} == {"_._red", "<b>green", "blue"}
+    assert len(links) == 12 and {link.parent.name for link in links} == {
+        "_._red",
+        "<b>green",
+        "blue",
+    }
     for link in links:
         assert link.parent.name.endswith(truth[str(link.resolve().relative_to(tmp_path))])
     assert "in use" in refusal("classify", *given, "--sort-into=sorted")
     assert "within batch" in refusal("classify", *given, "--sort-into=batch/sorted")
 
     page = Path("pages/sheet.html").read_text()
-    targets = [Path("pages", unquote(link)).resolve() for link in re.findall(r'href="([^"#]*)"', page)]
+    targets = [
+        Path("pages", unquote(link)).resolve() for link in re.findall(r'href="([^"#]*)"', page)
+    ]
     assert set(targets) == {path.resolve() for path in originals} and "<b>green" not in page
     for section in page.split("<section>")[1:]:
         scores = [int(score) for score in re.findall(r"<b>(\d+)%", section)]

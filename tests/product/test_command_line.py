@@ -25,7 +25,9 @@ def with_nan(guide):
 MISTAKES = {
     "has 239 labels": lambda g: (g / "seen.txt").write_text("\n".join(g.y[1:])),
     "row 16, column 4": with_nan,
-    "'kind 003' and 'kinds 003'": lambda g: (g / "all_texts/kind 003.txt").rename(g / "all_texts/kinds 003.txt"),
+    "'kind 003' and 'kinds 003'": lambda g: (g / "all_texts/kind 003.txt").rename(
+        g / "all_texts/kinds 003.txt"
+    ),
     "kind 004": lambda g: (g / "all_texts/kind 004.txt").write_text(" \n"),
     "'kind 029' has no words": lambda g: (g / "all_texts/kind 029.txt").write_text("It is."),
     "truncated": lambda g: truncate(g / "seen.npy"),
@@ -148,7 +150,9 @@ def test_a_full_disk_leaves_the_old_model(guide):
     assert model.read_bytes() == before and set(guide.folder.iterdir()) == files
 
 
-@pytest.mark.parametrize("options", [sets(normalize="false"), ["--method=dt-kernel", *sets(image_kernel="linear")]])
+@pytest.mark.parametrize(
+    "options", [sets(normalize="false"), ["--method=dt-kernel", *sets(image_kernel="linear")]]
+)
 def test_overflow_saves_no_model(guide, options):
     np.save(guide / "seen.npy", guide.x * 1e25)
     given = *guide.images(), "--texts", guide / "all_texts", "-o", guide / "model.wac"
@@ -175,7 +179,14 @@ def test_doubtful_input_is_named_in_warnings(guide):
 
 def test_a_checklist_may_name_classes_that_the_model_lacks(guide):
     guide.train()
-    classify = "classify", guide / "model.wac", "--features", guide / "new.npy", "--among", guide / "region.txt"
+    classify = (
+        "classify",
+        guide / "model.wac",
+        "--features",
+        guide / "new.npy",
+        "--among",
+        guide / "region.txt",
+    )
     (guide / "region.txt").write_text("kind 002\nRaven\nkind 027\nWren\n")
     assert "lacks 2 of the 4 classes" in run(*classify).stderr
     assert {row["class"] for row in predictions(*classify[1:])} == {"kind 002", "kind 027"}

@@ -34,20 +34,29 @@ def test_photos_added_in_any_order_give_the_model_of_all(tmp_path, seed):
         model.partial_fit(guide.x[rows], guide.y[rows])
     whole = fit(guide)
     np.testing.assert_allclose(raw(model, guide), raw(whole, guide), atol=1e-4)
-    np.testing.assert_allclose(model.predict_proba(guide.new_x), whole.predict_proba(guide.new_x), atol=1e-3)
+    np.testing.assert_allclose(
+        model.predict_proba(guide.new_x), whole.predict_proba(guide.new_x), atol=1e-3
+    )
 
 
 def test_auto_is_the_posterior_mean_of_a_gaussian_process(guide):
     counts = np.arange(24) % 10 + 1
     rows = np.concatenate([10 * c + np.arange(n) for c, n in enumerate(counts)])
-    options = {"hubness": 0, "class_kernel": "linear", "class_centring": False, "standardize": False}
+    options = {
+        "hubness": 0,
+        "class_kernel": "linear",
+        "class_centring": False,
+        "standardize": False,
+    }
     traits = dict(zip(guide.names, guide.traits, strict=True))
     model = fit(guide, rows, traits, tune=False, precision="double", photo_noise=5, **options)
 
     x, y = unit(guide.x[rows].astype(float)), np.repeat(range(24), counts)
     means = np.array([x[y == c].mean(0) for c in range(24)])
     covariance = np.cov((x - means[y]).T, bias=True)
-    whiten = np.linalg.inv(np.linalg.cholesky(covariance + 2 * np.trace(covariance) / 20 * np.eye(20)))
+    whiten = np.linalg.inv(
+        np.linalg.cholesky(covariance + 2 * np.trace(covariance) / 20 * np.eye(20))
+    )
     prior = guide.traits @ guide.traits[:24].T / (guide.traits[:24] ** 2).sum(1).mean()
     prior[:24] += 0.3 * np.eye(24)
     observed = (means - means.mean(0)) @ whiten.T
@@ -64,7 +73,9 @@ def test_the_commands_need_no_old_photos(guide):
     model = guide / "model.wac"
     few = save_photos(guide, "few", [0, 240, 241, 250])
     result = run("add", model, *few, "--texts", guide / "new_texts", "-o", model)
-    assert "already has 1 of the 4 photos" in result.stderr and "26 seen and 4 unseen" in result.stderr
+    assert (
+        "already has 1 of the 4 photos" in result.stderr and "26 seen and 4 unseen" in result.stderr
+    )
     assert list(np.load(model)["photo_counts"][[0, 24, 25, 26]]) == [10, 2, 1, 0]
 
     before = model.read_bytes()
@@ -104,7 +115,11 @@ def test_a_method_that_cannot_update_changes_nothing(guide):
     model = guide / "model.wac"
     before = model.read_bytes()
     (guide / "kind 003.txt").write_text("A web and a spur.")
-    for edit in ("add", *guide.images("new")), ("remove", "kind 003"), ("write", "--texts", guide / "kind 003.txt"):
+    for edit in (
+        ("add", *guide.images("new")),
+        ("remove", "kind 003"),
+        ("write", "--texts", guide / "kind 003.txt"),
+    ):
         assert "train again" in refusal(edit[0], model, *edit[1:], "-o", model)
     assert model.read_bytes() == before
 
@@ -112,7 +127,9 @@ def test_a_method_that_cannot_update_changes_nothing(guide):
     scores = raw(estimator, guide)
     with pytest.raises(ValueError, match="train again"):
         estimator.write({"new": "A crest.", "kind 003": "A web."})
-    np.testing.assert_array_equal(raw(estimator.remove("kind 025"), guide), np.delete(scores, 25, 1))
+    np.testing.assert_array_equal(
+        raw(estimator.remove("kind 025"), guide), np.delete(scores, 25, 1)
+    )
 
 
 def test_classes_may_have_photos_and_no_description(guide):
@@ -130,7 +147,9 @@ def test_classes_may_have_photos_and_no_description(guide):
     plain = wac.ZeroShotClassifier().fit(guide.x, guide.y)
     with pytest.raises(ValueError, match="no two photographed classes"):
         plain.write({"kind 024": guide.texts["kind 024"]})
-    np.testing.assert_allclose(raw(plain.write(guide.texts), guide), raw(fit(guide), guide), atol=1e-5)
+    np.testing.assert_allclose(
+        raw(plain.write(guide.texts), guide), raw(fit(guide), guide), atol=1e-5
+    )
 
 
 def test_first_photos_improve_on_a_vague_description(tmp_path):
@@ -151,11 +170,19 @@ def test_kinds_of_description_are_weighted_on_class_folds(tmp_path, method):
     guide = Guide(tmp_path, seen=48, unseen=30, noise=1.2)
     noise = np.random.default_rng(0).standard_normal((78, 12))
     useless = dict(zip(guide.names, noise, strict=True))
-    assert fit(guide, texts=[guide.texts, useless], method=method).manifest()["tuned"]["attribute_weight"] < 1
+    assert (
+        fit(guide, texts=[guide.texts, useless], method=method).manifest()["tuned"][
+            "attribute_weight"
+        ]
+        < 1
+    )
 
     # Each kind knows some of the traits.
     halves = [
-        {name: "Plain " + text.replace("crest", "").replace("stripe", "").replace("spot", "") for name, text in guide.texts.items()},
+        {
+            name: "Plain " + text.replace("crest", "").replace("stripe", "").replace("spot", "")
+            for name, text in guide.texts.items()
+        },
         dict(zip(guide.names, guide.traits[:, :3] + 0.01 * noise[:, :3], strict=True)),
     ]
     alone, _, both = (

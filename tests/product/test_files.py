@@ -137,10 +137,14 @@ def test_mistakes_are_refused_before_any_photo_is_encoded(album, tmp_path):
 
     (tmp_path / "list.txt").write_text("pink\n")
     (tmp_path / "red.txt").write_text("red all over")
-    assert "no description of" in early_refusal("train", "--texts=red.txt", "--method=dap", "-o", "m")
+    assert "no description of" in early_refusal(
+        "train", "--texts=red.txt", "--method=dap", "-o", "m"
+    )
     assert "pca is 9" in early_refusal("train", "--set=pca=9", *DESCRIBED)
     assert "needs at least" in early_refusal("train", "--memory=10M", *DESCRIBED)
-    assert "--joint" in early_refusal("evaluate", "--texts=texts.json", "--folds=3", "--method=dap", "--joint")
+    assert "--joint" in early_refusal(
+        "evaluate", "--texts=texts.json", "--folds=3", "--method=dap", "--joint"
+    )
     assert "has 1 labels" in early_refusal("add", "model.wac", "--labels=list.txt", "-o", "m")
     assert "in use" in early_refusal("classify", "model.wac", "--sort-into=photos")
     assert "has 1 labels" in early_refusal("train", "--labels", "list.txt", *DESCRIBED)

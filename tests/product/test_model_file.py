@@ -63,11 +63,15 @@ def test_format_1_notices_a_changed_seen_text(guide):
 
 
 def test_the_manifest_does_not_grow_with_the_classes(guide):
-    model = wac.ZeroShotClassifier().fit(guide.x, guide.y, dict(zip(guide.names, guide.traits, strict=True)))
+    model = wac.ZeroShotClassifier().fit(
+        guide.x, guide.y, dict(zip(guide.names, guide.traits, strict=True))
+    )
     model.save(guide / "few.wac")
     many = unit(np.random.default_rng(0).random((3000, 12)))
     model.write({f"new {i}": row for i, row in enumerate(many)}).save(guide / "many.wac")
-    assert np.load(guide / "few.wac")["manifest.json"] == np.load(guide / "many.wac")["manifest.json"]
+    assert (
+        np.load(guide / "few.wac")["manifest.json"] == np.load(guide / "many.wac")["manifest.json"]
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "svm-dt", "dap"])
@@ -77,7 +81,13 @@ def test_every_member_and_key_is_documented(guide, method):
     with np.load(guide / "model.wac") as model:
         names = [*model, *json.loads(model["manifest.json"])]
     for name in names:
-        general = re.sub(r"_\d+$", "_0", name.rsplit("/", 1)[0] + "/" if name.startswith(("vectors/", "described_by/")) else name.split("/")[-1])
+        general = re.sub(
+            r"_\d+$",
+            "_0",
+            name.rsplit("/", 1)[0] + "/"
+            if name.startswith(("vectors/", "described_by/"))
+            else name.split("/")[-1],
+        )
         assert re.search(rf"[`/]{re.escape(general)}(`|KIND)", manual), name
 
 
@@ -89,7 +99,9 @@ def test_a_model_put_together_wrongly_is_refused(guide):
     for victim in members:
         with zipfile.ZipFile(guide / "wrong.wac", "w") as archive:
             for name, content in members.items():
-                archive.writestr(name, members[random.choice(list(members))] if name == victim else content)
+                archive.writestr(
+                    name, members[random.choice(list(members))] if name == victim else content
+                )
         try:
             model = wac.load(guide / "wrong.wac")
             model.partial_fit(guide.new_x, guide.new_y).predict_proba(guide.x, joint=True)

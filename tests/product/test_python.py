@@ -22,8 +22,12 @@ def test_python_and_the_command_line_share_models(guide, method):
     )
     for each in model, wac.load(guide / "model.wac"), pickle.loads(pickle.dumps(model)):
         np.testing.assert_array_equal(each.predict_proba(guide.new_x), guide.scores("--closed"))
-        np.testing.assert_array_equal(each.decision_function(guide.new_x, raw=True), guide.scores("--raw"))
-        np.testing.assert_allclose(each.predict_other(guide.new_x), 1 - guide.scores().sum(1), atol=1e-5)
+        np.testing.assert_array_equal(
+            each.decision_function(guide.new_x, raw=True), guide.scores("--raw")
+        )
+        np.testing.assert_allclose(
+            each.predict_other(guide.new_x), 1 - guide.scores().sum(1), atol=1e-5
+        )
     model.save(guide / "python.wac")
     assert (guide / "python.wac").read_bytes() == (guide / "model.wac").read_bytes()
 

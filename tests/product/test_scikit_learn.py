@@ -21,7 +21,9 @@ EXEMPT = {
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([wac.ZeroShotClassifier()], expected_failed_checks=lambda _: EXEMPT, xfail_strict=True)
+@parametrize_with_checks(
+    [wac.ZeroShotClassifier()], expected_failed_checks=lambda _: EXEMPT, xfail_strict=True
+)
 def test_check_estimator(estimator, check):
     check(estimator)
 
@@ -34,7 +36,9 @@ def test_columns_follow_the_sorted_labels(guide):
     numbers, texts = numbered(guide)
     # The unseen classes fall between the seen ones, and 10 sorts after 9.
     relabel = np.random.default_rng(0).permutation(30)
-    model = wac.ZeroShotClassifier().fit(guide.x, relabel[numbers], {relabel[c]: t for c, t in texts.items()})
+    model = wac.ZeroShotClassifier().fit(
+        guide.x, relabel[numbers], {relabel[c]: t for c, t in texts.items()}
+    )
     truth = relabel[np.searchsorted(guide.names, guide.labels)]
     probabilities = model.predict_proba(guide.features)
     assert list(model.classes_) == list(range(30))
@@ -84,7 +88,11 @@ def test_a_grid_search_on_class_folds_finds_the_better_setting(tmp_path, scoring
 def test_settings_are_parameters(guide):
     model = wac.ZeroShotClassifier(shrinkage=5, settings={"shrinkage": 1, "hubness": 0.1})
     used = model.set_params(photo_noise=3).fit(guide.x, guide.y, guide.texts).manifest()
-    assert [used["parameters"][key] for key in ("shrinkage", "hubness", "photo_noise")] == [5, 0.1, 3]
+    assert [used["parameters"][key] for key in ("shrinkage", "hubness", "photo_noise")] == [
+        5,
+        0.1,
+        3,
+    ]
     assert "shrinkage" not in used["tuned"]
     with pytest.raises(TypeError, match="shrinkge"):
         wac.ZeroShotClassifier(shrinkge=5)
@@ -129,4 +137,6 @@ def test_what_is_missing_is_named(guide):
     with pytest.raises(ValueError, match="name is missing"):
         model.fit(guide.x, [None, *guide.y[1:]], guide.texts)
     with pytest.raises(ValueError, match="cross_val_predict"):
-        cross_val_predict(model, guide.x, guide.y, method="predict_proba", params={"descriptions": guide.texts})
+        cross_val_predict(
+            model, guide.x, guide.y, method="predict_proba", params={"descriptions": guide.texts}
+        )

@@ -32,8 +32,11 @@ void bind_datasets(nb::module_& module) {
           "__init__",
           [](Array* self, const MatrixArgument& values, Names headings) {
             for (const std::string& heading : headings) {
-              if (is_row_heading(heading) || is_id_heading(heading) || is_index_heading(heading) || is_plain_class_heading(heading))
-                throw InputError("the column '{}' of features is no feature: drop it, or make it the index", heading);
+              if (is_row_heading(heading) || is_id_heading(heading) || is_index_heading(heading) ||
+                  is_plain_class_heading(heading))
+                throw InputError(
+                    "the column '{}' of features is no feature: drop it, or make it the index",
+                    heading);
             }
             new (self) Array(borrow(values, "features").with_column_names(std::move(headings)));
           },

@@ -171,7 +171,7 @@ void bind_model(nb::module_& module) {
            })
       .def("expected_accuracy",
            [](const PythonModel& self, const RuntimeOptions& resources, const Question& question) {
-const ThreadLimit threads(resources.threads);
+             const ThreadLimit threads(resources.threads);
              std::vector<Index> classes = question.among;
              std::erase_if(classes, [&](Index c) { return self->classes[c].is_seen(); });
              const auto range = expected_accuracy(*self, classes);

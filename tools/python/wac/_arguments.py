@@ -22,7 +22,9 @@ StrPath = str | os.PathLike[str]
 def features(values: Any) -> _core.Features:
     rows = matrix(values, "features")
     if rows.shape[1] == 0:
-        raise ValueError(f"found 0 feature(s) (shape={rows.shape}) while a minimum of 1 is required.")
+        raise ValueError(
+            f"found 0 feature(s) (shape={rows.shape}) while a minimum of 1 is required."
+        )
     return _core.Features(rows, headings(getattr(values, "columns", None)))
 
 
