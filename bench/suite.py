@@ -10,10 +10,6 @@ import solver_cases as solver
 from data import Problem
 from measure import Timing, isolated
 
-    *("dt-kernel", "svm-dt", "gpr", "tgp", "constrained-gpr", "constrained-tgp"),
-    *("dt", "constrained-dt", "regression-dt", "eszsl", "conse", "dap"),
-)
-
 
 @dataclass
 class Row:

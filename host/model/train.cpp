@@ -202,7 +202,7 @@ void train_from_images(const Context& plain, Beginning& start, const SeenClasses
 }  // namespace
 
 void check_training(const Context& context, const Dataset& dataset, const TrainOptions& options) {
-  const Model model = begin_model(null_monitor(), dataset, options).model;
+  const Model model = begin_model(context.monitor, dataset, options).model;
   plan_training(describe_job(model, dataset.images, context.ranks.count()),
                 Budget::find(context, dataset.images));
 }

@@ -19,6 +19,8 @@ void TerminalMonitor::note(std::string_view message) {
 }
 
 void TerminalMonitor::warn(std::string_view message) {
+  if (!warned_.emplace(message).second) return;  // an early check may have said it already
+
   clear_progress();
   print_message("warning: " + printable(message) + "\n");
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <set>
+#include <string>
 
 #include "host/core/monitor.h"
 
@@ -20,6 +22,7 @@ class TerminalMonitor final : public Monitor {
   void clear_progress();
 
  private:
+  std::set<std::string> warned_;
   std::chrono::steady_clock::time_point last_output_ = std::chrono::steady_clock::now();
   bool shows_progress_ = false;
 };
