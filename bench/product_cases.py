@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy.linalg
 from data import Array, Problem, World
 from measure import Timing, best_time, run_program, time_command, time_native
 
@@ -27,24 +28,27 @@ def numpy_tuned_eszsl(problem: Problem) -> Timing:
     described = table[~np.isnan(table).any(1)][: labels.max() + 1]
     described /= np.linalg.norm(described, axis=1, keepdims=True)
 
-    def fit(x: Array, y: Array, image_ridges: list[float], ridges: list[float]) -> list[Array]:
-        second, pairs = x.T @ x, x.T @ described[y]
-        own = described[np.unique(y)]
-        eye, class_eye = np.eye(len(second), dtype=x.dtype), np.eye(own.shape[1], dtype=x.dtype)
-        halves = [np.linalg.solve(second + ridge * eye, pairs) for ridge in image_ridges]
-        return [v @ np.linalg.inv(own.T @ own + r * class_eye) for v in halves for r in ridges]
+    def solve(x: Array, y: Array, ridges: list[float]) -> list[Array]:
+        second, sums = x.T @ x, x.T @ (y[:, None] == np.unique(y)).astype(x.dtype)
+        eye = np.eye(len(second), dtype=x.dtype)
+        return [scipy.linalg.solve(second + r * eye, sums, assume_a="pos") for r in ridges]
 
     def tune() -> None:
         x = features / np.linalg.norm(features, axis=1, keepdims=True)
-        ridges = grid["image_ridge"], grid["regression_ridge"]
-        right = np.zeros((len(ridges[0]), len(ridges[1])))
+        gram, folds = described @ described.T, np.arange(len(described)) % 4
+        right = np.zeros((len(grid["image_ridge"]), len(grid["regression_ridge"])))
         for fold in range(4):
-            held = labels % 4 == fold
-            for i, v in enumerate(fit(x[~held], labels[~held], *ridges)):
-                best = (x[held] @ (v @ described[fold::4].T)).argmax(1)
-                right.flat[i] += np.sum(4 * best + fold == labels[held])
-        first, second = np.unravel_index(right.argmax(), right.shape)
-        fit(x, labels, [ridges[0][first]], [ridges[1][second]])
+            held, kept = labels % 4 == fold, folds != fold
+            eye = np.eye(kept.sum(), dtype=x.dtype)
+            mixtures = [
+                np.linalg.solve(gram[kept][:, kept] + r * eye, gram[kept][:, ~kept])
+                for r in grid["regression_ridge"]
+            ]
+            for i, weights in enumerate(solve(x[~held], labels[~held], grid["image_ridge"])):
+                scores = x[held] @ weights
+                for j, mixture in enumerate(mixtures):
+                    right[i, j] += np.sum(4 * (scores @ mixture).argmax(1) + fold == labels[held])
+        solve(x, labels, [grid["image_ridge"][right.max(1).argmax()]])
 
     return best_time(tune)
 

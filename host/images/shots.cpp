@@ -120,7 +120,8 @@ double find_copy_radius(const Images& images, const Labels& labels, Index classe
                             std::max<double>(sketches.rows() - (counts.array() > 0).count(), 1);
   const double spread = covariance.trace();
   const double dimensions = spread * spread / std::max(covariance.squaredNorm(), 1e-300);
-  return std::max(0.6 * std::min(spread, typical) * std::pow(1e-3, 2 / std::max(dimensions, 1.0)), std::min(rounding, 0.05 * typical));
+  return std::max(0.6 * std::min(spread, typical) * std::pow(1e-3, 2 / std::max(dimensions, 1.0)),
+                  std::min(rounding, 0.05 * typical));
 }
 
 // A class's latest shots.

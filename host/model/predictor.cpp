@@ -6,9 +6,11 @@
 namespace wac {
 namespace {
 
-// A larger batch is streamed, and its shares are estimated from a sample of this many images.
-constexpr Index kImagesForShares = 8192;
+// A larger batch is streamed, and its shares are estimated from an eighth of it, within bounds.
+constexpr Index kImagesHeld = 1 << 16;
 constexpr Index kScoresHeld = 1 << 23;
+constexpr Index kFewestSampled = 1024;
+constexpr Index kMostSampled = 8192;
 
 std::unique_ptr<ImageSpace> empty_space(const Context& context, const ImageMap& map) {
   return ImageSpace::make(context, map, {}, {}, {}, ImageSpace::Role::kOther);
@@ -166,14 +168,16 @@ Shares Predictor::answer(const Images& given, const Question& question,
                    2 * coordinates + 4.0 * rows * columns + 5 * written, coordinates + written,
                    "--joint, which holds all of the images at once,");
   }
-  if (question.is_joint ||
-      (estimates && rows <= kImagesForShares && rows * columns <= kScoresHeld)) {
+  const bool is_small = rows <= kImagesHeld && rows * columns <= kScoresHeld &&
+                        16 * rows * (columns + 64) < Budget::find(context_, images).host_bytes;
+  if (question.is_joint || (estimates && is_small)) {
     Evidence all = weigh_all(images, candidates, columns);
     if (estimates) shares = candidates.estimate_shares(all.origins);
     answer_tile(0, all);
   } else {
     if (estimates) {
-      const Images sample = images.select(sample_rows(Labels(rows), kImagesForShares, 0));
+      const Images sample = images.select(
+          sample_rows(Labels(rows), std::clamp(rows / 8, kFewestSampled, kMostSampled), 0));
       shares = candidates.estimate_shares(weigh_all(sample, candidates, 0).origins);
     }
     weigh(images, candidates, answer_tile);

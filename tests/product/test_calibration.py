@@ -92,7 +92,7 @@ def test_fixed_priors_make_answers_independent_and_obey_bayes(field):
 def test_a_streamed_batch_gets_the_answers_of_a_held_one(field):
     model = fit(field)
     x = np.vstack([field.common[0], field.rare[0]])
-    held, streamed = (model.predict_proba(np.tile(x, (copies, 1)))[:900] for copies in (9, 40))
+    held, streamed = (model.predict_proba(np.tile(x, (copies, 1)))[:900] for copies in (9, 80))
     np.testing.assert_allclose(streamed, held, atol=0.03)
 
 
