@@ -2,11 +2,19 @@
 
 namespace wac {
 
-DescriptionKind terms_kind(), colours_kind(), attributes_kind(), word_vectors_kind(), gram_kind();
+#define WAC_KINDS(X)   \
+  X(terms_kind)        \
+  X(colours_kind)      \
+  X(word_vectors_kind) \
+  X(attributes_kind)   \
+  X(gram_kind)
+
+#define WAC_DECLARE(make) DescriptionKind make();
+WAC_KINDS(WAC_DECLARE)
 
 const std::vector<DescriptionKind>& all_description_kinds() {
-  static const std::vector kKinds{terms_kind(), colours_kind(), word_vectors_kind(),
-                                  attributes_kind(), gram_kind()};
+#define WAC_MAKE(make) make(),
+  static const std::vector<DescriptionKind> kKinds{WAC_KINDS(WAC_MAKE)};
   return kKinds;
 }
 
