@@ -27,7 +27,8 @@ h2 { font-size: 1.1rem; margin: 1.6rem 0 .5rem } h2 small { font-weight: normal;
 section { display: flex; flex-wrap: wrap; gap: 10px }
 figure { margin: 0; width: 160px; font-size: 12px; overflow-wrap: anywhere }
 img { display: block; width: 160px; height: 160px; border-radius: 4px; background: #eee }
-figcaption span { display: block; color: #666 } .doubt b { color: #b3261e }
+figcaption span { display: block; color: #666; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
+.doubt b { color: #b3261e }
 </style>
 <h1>Predicted classes</h1>
 )";
