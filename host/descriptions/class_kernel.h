@@ -13,7 +13,7 @@ struct ClassKernelOptions {
   double ridge = 0;
   std::map<std::string_view, double> weights = usual_weights();  // by the name of a kind
 
-  auto operator<=>(const ClassKernelOptions&) const = default;
+  auto operator<=>(const ClassKernelOptions&) const = default;  // NOLINT(modernize-use-nullptr)
   void declare(Keys& keys);
 
  private:

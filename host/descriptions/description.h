@@ -15,7 +15,7 @@ struct Description {
   std::vector<std::string> texts;
   std::map<std::string, std::vector<double>> vectors;  // by the name of their kind
 
-  auto operator<=>(const Description&) const = default;
+  auto operator<=>(const Description&) const = default;  // NOLINT(modernize-use-nullptr)
   bool empty() const { return texts.empty() && vectors.empty(); }
   // Takes what `newer` has, and keeps the rest.
   void update(const Description& newer);

@@ -84,14 +84,14 @@ void require_room_for_pca(Index axes, const Array& array) {
     throw InputError("pca is {}, but {} allows at most {}", axes, array.name(), most);
 }
 
-ImageMap fit_image_map(const Context& shared, const Images& images, const Labels& labels,
+ImageMap fit_image_map(const Context& context, const Images& images, const Labels& labels,
                        const ImageOptions& options, Index basis_size) {
-  const Context context = shared.alone(null_monitor());
+  const Context alone = context.alone(null_monitor());
   ImageMap map{options.kernel, options.is_double()};
   if (basis_size > 0) map.basis = images.select(sample_rows(labels, basis_size, context.run.seed));
   map.gram_columns = map.basis.gram_columns();
   for (std::size_t p = 0; p < images.parts().size(); ++p) {
-    map.parts.push_back(fit_feature_map(context, images.part(p), labels, options));
+    map.parts.push_back(fit_feature_map(alone, images.part(p), labels, options));
   }
   if (map.parts.size() == 1) return map;
 
@@ -101,9 +101,9 @@ ImageMap fit_image_map(const Context& shared, const Images& images, const Labels
   for (std::size_t p = 0; p < map.parts.size(); ++p) {
     FeatureMap part = map.parts[p];
     if (map.kernel == ImageKernel::kNone) part.gamma = 1;
-    grams.push_back(map_alone(context, part, kernel, images.part(p).select(sample)));
+    grams.push_back(map_alone(alone, part, kernel, images.part(p).select(sample)));
   }
-  const Vector weights = learn_kernel_weights(context, std::move(grams), pick(labels, sample));
+  const Vector weights = learn_kernel_weights(alone, std::move(grams), pick(labels, sample));
   for (std::size_t p = 0; p < map.parts.size(); ++p) map.parts[p].weight = weights(p);
   return map;
 }

@@ -11,7 +11,7 @@ struct SolverOptions {
   double tolerance = 0.01;
   Index max_steps = 3000;
 
-  auto operator<=>(const SolverOptions&) const = default;
+  auto operator<=>(const SolverOptions&) const = default;  // NOLINT(modernize-use-nullptr)
   void declare(Keys& keys) {
     keys.add("tolerance", tolerance, "the relative distance from the optimum to aim at", kPositive);
     keys.add("max_steps", max_steps, "L-BFGS steps before giving up");
@@ -38,7 +38,7 @@ struct HingeOptions {
   double lower = 2;
   double upper = -2;
 
-  auto operator<=>(const HingeOptions&) const = default;
+  auto operator<=>(const HingeOptions&) const = default;  // NOLINT(modernize-use-nullptr)
   void declare(Keys& keys) {
     keys.add("lambda1", lambda1, "weight of Eq. 10's hinge loss", kPositive);
     keys.add("lambda2", lambda2, "weight of Eq. 10's pull to the seen classes' SVMs", kNonNegative);
@@ -69,7 +69,7 @@ struct TwinGpOptions {
   double ridge = 0.1;
   double bandwidth = 3;
 
-  auto operator<=>(const TwinGpOptions&) const = default;
+  auto operator<=>(const TwinGpOptions&) const = default;  // NOLINT(modernize-use-nullptr)
   void declare(Keys& keys) {
     keys.add("tgp_ridge", ridge, "both lambdas of Eq. 4", kPositive);
     keys.add("tgp_bandwidth", bandwidth, "of both kernels of Eq. 4, relative", kPositive);

@@ -15,7 +15,7 @@ void write_classifiers(TrainingSet& set, Model& model, const std::vector<Index>&
 enum class Rehearse { kNo, kYes };
 
 // For an editable method, all of it and with no photos.
-void derive_from_records(const Context& context, Model& model, const EncodedClasses& unseen,
+void derive_from_records(const Context& shared, Model& model, const EncodedClasses& unseen,
                          Rehearse again);
 
 // Adds the shots' moments to the records of their classes, and to the pooled scatter.

@@ -236,9 +236,9 @@ class Edit {
   std::vector<Index> put_in_order() {
     std::vector<ClassRecord>& records = model_.classes;
     std::vector<Index> order = index_range(0, model_.size());
-    const auto unseen =
-        std::ranges::stable_partition(order, [&](Index c) { return records[c].is_seen(); });
-    std::ranges::sort(order.begin(), unseen.begin(), {},
+    const auto unseen = std::stable_partition(order.begin(), order.end(),
+                                              [&](Index c) { return records[c].is_seen(); });
+    std::ranges::sort(order.begin(), unseen, {},
                       [&](Index c) -> const std::string& { return records[c].name; });
     std::vector<Index> place(order.size());
     std::vector<ClassRecord> ordered;

@@ -117,7 +117,7 @@ Evidence Predictor::weigh_all(const Images& images, const Candidates& candidates
 }
 
 void Predictor::refine(const Images& images, const std::vector<Index>& written,
-                       const ByOrigin& origins, ScoreBlock scores) {
+                       const ByOrigin& origins, ScoreBlock&& scores) {
   if (images.rows() <= kLargestUnrefinedBatch || written.size() < 2) return;
   const JointSpace joint = model_.method->joint_space(
       model_.learnt, model_.scatter, model_.scatter_shots, model_.classifiers(written, Eigen::all));

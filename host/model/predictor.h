@@ -32,7 +32,7 @@ class Predictor {
   const Model& model() const { return model_; }
 
   // In order, a tile at a time. Returns the shares that it assumed.
-  Shares answer(const Images& images, const Question& question, const AnswerVisitor& visit);
+  Shares answer(const Images& given, const Question& question, const AnswerVisitor& visit);
   // The same as one matrix.
   Answers answer(const Images& images, const Question& question);
 
@@ -44,7 +44,7 @@ class Predictor {
   void weigh(const Images& images, const Candidates& candidates, const EvidenceVisitor& visit);
   Evidence weigh_all(const Images& images, const Candidates& candidates, Index classes);
   void refine(const Images& images, const std::vector<Index>& written, const ByOrigin& origins,
-              ScoreBlock scores);
+              ScoreBlock&& scores);
 
   Context context_;
   const Model& model_;
