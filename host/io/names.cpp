@@ -105,7 +105,12 @@ std::string composed_name(const std::string& name) {
   if (is_ascii(name)) return name;
   const std::unique_ptr<void, void (*)(void*)> normal(
       utf8proc_NFC(reinterpret_cast<const std::uint8_t*>(name.c_str())), std::free);
-  return normal ? static_cast<const char*>(normal.get()) : name;
+  std::string composed = normal ? static_cast<const char*>(normal.get()) : name;
+  for (const std::string_view space : {"\u00A0", "\u2007", "\u202F"}) {
+    for (size_t at = 0; (at = composed.find(space, at)) != std::string::npos;)
+      composed.replace(at, space.size(), " ");
+  }
+  return composed;
 }
 
 std::string quoted_list(const std::vector<std::string>& names) {

@@ -16,7 +16,8 @@ namespace wac {
 // spaces and underscores and between typed and typeset apostrophes and hyphens.
 std::string folded_name(std::string_view name);
 
-// In NFC, so that classes sort alike whether or not macOS has split their accents off.
+// In NFC and with ordinary spaces for no-break ones, so that classes sort alike however they were
+// saved. Their order decides the folds.
 std::string composed_name(const std::string& name);
 
 // "'a', 'b' and 3 more", for messages.

@@ -322,3 +322,14 @@ def test_control_characters_are_never_printed(guide):
     ]:
         assert not set("\x1b\x9b\u202e") & set(result.stdout + result.stderr)
     assert name in {row["class"] for row in run_json(*classify)}
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f"])
+def test_a_no_break_space_in_a_name_changes_no_score(guide, space):
+    guide.train("--class-features", guide / "traits.csv")
+    expected = guide.scores()
+    table = (guide / "traits.csv").read_text()
+    (guide / "traits.csv").write_text(table.replace("kind 000", f"kind{space}000"))
+    (guide / "all_texts/kind 000.txt").rename(guide / f"all_texts/kind{space}000.txt")
+    assert guide.train("--class-features", guide / "traits.csv")["classes"] == list(guide.names)
+    np.testing.assert_array_equal(guide.scores(), expected)
