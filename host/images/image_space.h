@@ -36,7 +36,11 @@ class ImageSpace {
   static std::unique_ptr<ImageSpace> make(const Context& context, const ImageMap& map,
                                           Images images, Labels labels, const Layout& layout,
                                           Role role);
-  // The same under a map that it fits to these images.
+  // With only the map's basis, for writing classifiers and for spaces alongside it.
+  static std::unique_ptr<ImageSpace> without_images(const Context& context, const ImageMap& map) {
+    return make(context, map, {}, {}, {}, Role::kOther);
+  }
+  // As make(), under a map that it fits to these images.
   static std::unique_ptr<ImageSpace> fit(const Context& context, const Images& images,
                                          const Labels& labels, const ImageOptions& options,
                                          const MemoryPlan& plan);

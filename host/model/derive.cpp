@@ -68,7 +68,7 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
                          Rehearse again) {
   Context context = shared.alone();
   context.run.seed = model.seed;
-  const auto space = ImageSpace::make(context, model.images, {}, {}, {}, ImageSpace::Role::kOther);
+  const auto space = ImageSpace::without_images(context, model.images);
   // The scatter is large, so it is lent and not copied.
   TrainingSet set{context, *space, model.descriptions.seen_views(model.seen_count()), model.shots(),
                   Moments{model.shots(), model.stacked(&ClassPhotos::sum), std::move(model.scatter),

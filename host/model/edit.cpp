@@ -258,8 +258,7 @@ class Edit {
     const double gram_cols = model_.images.cols() + (model_.method->is_kernel_method() ? 0 : basis);
     require_memory(Budget::find(context_), 8.0 * 4 * count * gram_cols,
                    real * basis * (gram_cols + 8 * std::min(count, kQpsAtOnce)), "writing");
-    const auto space =
-        ImageSpace::make(context_, model_.images, {}, {}, {}, ImageSpace::Role::kOther);
+    const auto space = ImageSpace::without_images(context_, model_.images);
     TrainingSet set{context_, *space, model_.descriptions.seen_views(model_.seen_count()),
                     model_.shots()};
     write_classifiers(set, model_, classes, encoded);

@@ -12,10 +12,6 @@ constexpr Index kScoresHeld = 1 << 23;
 constexpr Index kFewestSampled = 1024;
 constexpr Index kMostSampled = 8192;
 
-std::unique_ptr<ImageSpace> empty_space(const Context& context, const ImageMap& map) {
-  return ImageSpace::make(context, map, {}, {}, {}, ImageSpace::Role::kOther);
-}
-
 // As classifiers of rows at unit length.
 Matrix prototype_rows(const Model& model) {
   const Matrix& prototypes = model.novelty.prototypes;
@@ -61,13 +57,13 @@ Predictor::Predictor(const Context& context, const Model& model)
     : context_(context.alone()),
       model_(model),
       shots_(model.shots()),
-      space_(empty_space(context_, model.images)),
+      space_(ImageSpace::without_images(context_, model.images)),
       scorer_(*space_, *model.method, model.options, model.learnt, rows_to_score(model)) {
   const Matrix& prototypes = model.novelty.prototypes;
   if (prototypes.size() == 0 || scores_prototypes_too(model)) return;
-  unit_space_ =
-      empty_space(context_, {.is_double = model.images.is_double,
-                             .parts = {{.input_cols = prototypes.cols(), .normalize = true}}});
+  unit_space_ = ImageSpace::without_images(
+      context_, {.is_double = model.images.is_double,
+                 .parts = {{.input_cols = prototypes.cols(), .normalize = true}}});
   prototypes_ = unit_space_->upload(prototype_rows(model));
 }
 
