@@ -3,7 +3,7 @@
 
 #include "host/core/error.h"
 #include "host/io/array_file.h"
-#include "host/io/matlab/library_lock.h"
+#include "host/io/matlab/hdf5_library.h"
 #include "host/io/matlab/matlab_values.h"
 #include "host/io/matlab/module.h"
 #include "host/io/size_limits.h"
@@ -15,7 +15,7 @@ namespace {
 thread_local std::string matio_complaint;
 
 auto enter_matio() {
-  auto lock = lock_hdf5();
+  std::unique_lock lock(hdf5_mutex);
   Mat_LogInitFunc("wac", [](int level, char* message) {
     const bool is_failure = level == MATIO_LOG_LEVEL_ERROR || level == MATIO_LOG_LEVEL_CRITICAL;
     if (is_failure && matio_complaint.empty()) matio_complaint = message;

@@ -99,15 +99,19 @@ class SparseColumns : public RowSourceOf<SparseColumns> {
   bool is_sorted_ = true;
 };
 
-// Characters are stored column by column: as UTF-16 units, as bytes, or in some v5 files as UTF-8.
-std::vector<std::string> character_rows(const matvar_t& variable, const std::string& name) {
-  const size_t rows = variable.dims[0];
-  if (variable.data == nullptr || rows == 0) return {""};
-  const std::string_view bytes(static_cast<const char*>(variable.data), variable.nbytes);
-  const bool is_utf8 = variable.data_type == MAT_T_UTF8;
+std::vector<std::string> rows_of_text(const matvar_t& variable, const std::string& name) {
+  if (variable.data == nullptr) return {""};
   const size_t unit = Mat_SizeOf(variable.data_type);
   if (unit != 1 && unit != 2) refuse_values(name);
+  return character_rows({static_cast<const char*>(variable.data), variable.nbytes},
+                        variable.dims[0], unit, variable.data_type == MAT_T_UTF8, name);
+}
 
+}  // namespace
+
+std::vector<std::string> character_rows(std::string_view bytes, size_t rows, size_t unit,
+                                        bool is_utf8, const std::string& name) {
+  if (rows == 0 || bytes.empty()) return {""};
   std::vector<std::string> texts(rows);
   for (size_t at = 0, character = 0; at < bytes.size(); ++character) {
     size_t length = unit;
@@ -116,13 +120,11 @@ std::vector<std::string> character_rows(const matvar_t& variable, const std::str
     at += length;
   }
   for (std::string& text : texts) {
-    text = to_utf8(text, unit == 2 ? "UTF-16LE" : "UTF-8", name);
+    text = to_utf8(text, unit == 4 ? "UTF-32LE" : unit == 2 ? "UTF-16LE" : "UTF-8", name);
     text.erase(text.find_last_not_of(std::string_view(" \0", 2)) + 1);
   }
   return texts;
 }
-
-}  // namespace
 
 std::vector<Index> shape_of(const matvar_t& variable) {
   if (variable.dims == nullptr) return {0};
@@ -177,11 +179,11 @@ SharedRows variable_numbers(std::shared_ptr<const matvar_t> variable, const std:
 }
 
 std::vector<std::string> variable_texts(const matvar_t& variable, const std::string& name) {
-  if (variable.class_type == MAT_C_CHAR) return character_rows(variable, name);
+  if (variable.class_type == MAT_C_CHAR) return rows_of_text(variable, name);
   std::vector<std::string> texts;
   for (const matvar_t* cell : children_of(variable)) {
     if (!is_one_text(cell)) refuse_values(name);
-    texts.push_back(character_rows(*cell, name).front());
+    texts.push_back(rows_of_text(*cell, name).front());
   }
   return texts;
 }

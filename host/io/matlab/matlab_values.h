@@ -20,6 +20,10 @@ ArrayEntry describe_variable(const matvar_t& variable, std::string name);
 SharedRows variable_numbers(std::shared_ptr<const matvar_t> variable, const std::string& name);
 std::vector<std::string> variable_texts(const matvar_t& variable, const std::string& name);
 
+// Of characters that are stored column by column, in units of 1, 2 or 4 bytes, or as UTF-8.
+std::vector<std::string> character_rows(std::string_view bytes, size_t rows, size_t unit,
+                                        bool is_utf8, const std::string& name);
+
 // The members of a cell array, or the fields of each element of a struct. Some may be null.
 std::span<matvar_t* const> children_of(const matvar_t& variable);
 std::vector<Index> shape_of(const matvar_t& variable);
