@@ -21,12 +21,10 @@ Json time_tfidf(const std::string& path) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) articles.push_back(line);
   const std::vector<std::string_view> texts(articles.begin(), articles.end());
-  const std::vector<Index> all = index_range(0, std::ssize(texts));
   Index weights = 0;
   const double seconds = best_seconds([&] {
-    const Corpus corpus = tokenize(texts, Stemming::kEnglish);
-    weights =
-        weigh_terms(corpus, all, fit_vocabulary(corpus, all), TermWeight::kSublinear).nonZeros();
+    const Corpus corpus = tokenize(texts, Stemming::kSnowball);
+    weights = weigh_terms(corpus, fit_vocabulary(corpus), TermWeight::kSublinear).nonZeros();
   });
   return {{"seconds", seconds}, {"answer", weights}};
 }

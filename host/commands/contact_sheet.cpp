@@ -1,9 +1,6 @@
 #include "host/commands/contact_sheet.h"
 
 #include <fmt/format.h>
-extern "C" {
-#include <b64/cencode.h>
-}
 
 #include <filesystem>
 #include <map>
@@ -34,13 +31,13 @@ figcaption span { display: block; color: #666; white-space: nowrap; overflow: hi
 )";
 
 std::string base64(std::string_view bytes) {
-  std::string text(2 * bytes.size() + 8, '\0');
-  base64_encodestate state;
-  base64_init_encodestate(&state);
-  const int length = base64_encode_block(bytes.data(), bytes.size(), text.data(), &state);
-  text.resize(length + base64_encode_blockend(&text[length], &state));
-  std::erase(text, '\n');
-  return text;
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  const auto byte = [&](size_t at) { return at < bytes.size() ? bytes[at] & 0xff : 0; };
+  std::string text;
+  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 6)
+    text += kDigits[(byte(bit / 8) << 8 | byte(bit / 8 + 1)) >> (10 - bit % 8) & 63];
+  return text.append(-text.size() % 4, '=');
 }
 
 // A photo that has moved since it was embedded leaves a labelled gap.

@@ -1,9 +1,9 @@
 #include "host/commands/demo.h"
 
 #include <fmt/format.h>
-#include <stb/stb_image_write.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "host/commands/moths.h"
 #include "host/commands/sources.h"
@@ -62,8 +62,7 @@ DataSource publish(const fs::path& folder, const std::string& side,
       const demo::Picture picture = demo::draw(moth, random);
       const fs::path path = folder / picture_path(side, moth, number);
       fs::create_directories(path.parent_path());
-      if (stbi_write_png(path.c_str(), demo::kPictureSide, demo::kPictureSide, 3, picture.data(),
-                         0) == 0)
+      if (!(std::ofstream(path, std::ios::binary) << demo::png_of(picture)).flush())
         throw Failure("cannot write {}", path.string());
       const Eigen::VectorXf row = demo::pixel_features(picture);
       features.resize(std::ssize(moths) * kPicturesPerMoth, row.size());
@@ -110,7 +109,7 @@ std::vector<DemoClass> run_demo(const Context& context, const std::string& folde
   const DataSource seen = publish(folder, "seen", seen_moths, random);
   const DataSource unseen = publish(folder, "unseen", unseen_moths, random);
 
-  Model model = train(context, load_data(context, seen).dataset, {});
+  Model model = train(context, list_data(context, seen).dataset, {});
   write_classes(context, model, load_classes(context, unseen.classes));
   save_model(model, folder + "/moths.wac");
   Predictor predictor(context, model);

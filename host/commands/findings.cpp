@@ -7,6 +7,7 @@
 
 #include "host/core/error.h"
 #include "host/descriptions/word_vector_reader.h"
+#include "host/io/array_file.h"
 #include "host/io/labels.h"
 #include "host/io/names.h"
 #include "host/io/size_limits.h"
@@ -55,8 +56,7 @@ Json of_numbers(const Array& array) {
     greatest = std::max(greatest, tile.maxCoeff());
     for (const auto& row : tile.rowwise()) {
       zero_rows += row.isZero(0) ? 1 : 0;
-      hashes.push_back(std::hash<std::string_view>()(
-          {reinterpret_cast<const char*>(row.data()), row.size() * sizeof(double)}));
+      hashes.push_back(hash_of_values(row));
     }
   }
   std::ranges::sort(hashes);
@@ -105,7 +105,7 @@ Finding of_array_file(const std::string& path, Index memory_limit) {
   Finding finding{{{"kind", "arrays"}}};
   std::vector<std::pair<std::string, std::vector<std::string>>> splits;
   for (const ArrayEntry& entry : list_arrays(path)) {
-    const std::string location = entry.name.empty() ? path : path + ":" + entry.name;
+    const std::string location = Location(path, entry.name).text();
     Json facts{{"shape", shape_text(entry.shape)}, {"type", entry.type}};
     try {
       if (!entry.problem.empty()) {

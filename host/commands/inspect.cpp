@@ -5,7 +5,7 @@
 
 #include "host/commands/findings.h"
 #include "host/core/error.h"
-#include "host/io/labels.h"
+#include "host/io/class_features.h"
 #include "host/io/number_text.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
@@ -52,7 +52,7 @@ std::vector<Reading> readings_of(const std::string& path, Index limit) {
   const Reading model = [=] { return inspection::of_model(path); };
   const Reading word_vectors = [=] { return inspection::of_word_vectors(path); };
   const Reading class_features = [=] {
-    return inspection::of_descriptions(read_class_features(path));
+    return inspection::of_descriptions(read_class_features(path, {}, limit, null_monitor()));
   };
   const Reading member = [=] {
     const Array array = open_array(path, "", limit);

@@ -1,6 +1,7 @@
 #include "host/commands/moths.h"
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 
@@ -85,6 +86,29 @@ Picture draw(const Moth& moth, std::mt19937& random) {
     }
   }
   return picture;
+}
+
+std::string png_of(const Picture& picture) {
+  const auto bytes = [](std::string& text) { return reinterpret_cast<Bytef*>(text.data()); };
+  const auto number = [](uLong n) {
+    std::string big_endian;
+    for (const int shift : {24, 16, 8, 0}) big_endian += static_cast<char>(n >> shift);
+    return big_endian;
+  };
+  const auto chunk = [&](std::string body) {
+    return number(body.size() - 4) + body + number(crc32_z(0, bytes(body), body.size()));
+  };
+  std::string rows;  // each after a 0, for no filter
+  for (int row = 0; row < kPictureSide; ++row)
+    rows.append(1, '\0').append(reinterpret_cast<const char*>(&picture(row * kPictureSide, 0)),
+                                3 * kPictureSide);
+  uLong size = compressBound(rows.size());
+  std::string packed(size, '\0');
+  compress2(bytes(packed), &size, bytes(rows), rows.size(), Z_NO_COMPRESSION);
+  const std::string rgb_of_8_bits{8, 2, 0, 0, 0};
+  return "\x89PNG\r\n\x1a\n" +
+         chunk("IHDR" + number(kPictureSide) + number(kPictureSide) + rgb_of_8_bits) +
+         chunk("IDAT" + packed.substr(0, size)) + chunk("IEND");
 }
 
 Eigen::VectorXf pixel_features(const Picture& picture) {

@@ -27,6 +27,8 @@ using Picture = Eigen::Matrix<std::uint8_t, kPictureSide * kPictureSide, 3, Eige
 // One specimen, with its own pose, size, lighting and background.
 Picture draw(const Moth& moth, std::mt19937& random);
 
+std::string png_of(const Picture& picture);
+
 // Mean colour and contrast in a grid of cells: a stand-in for a neural encoder.
 Eigen::VectorXf pixel_features(const Picture& picture);
 

@@ -166,7 +166,7 @@ Priors load_priors(const Context& context, const Model& model, const std::vector
   return given_priors(model, among, abundances, priors);
 }
 
-ListedData list_data(const Context& context, const DataSource& source) {
+ListedData list_data(const Context& context, const DataSource& source, const Settings& settings) {
   if (!source.folder.empty()) return load_xlsa17(context, source);
   std::vector<Descriptions> files = load_classes(context, source.classes);
   const ImageSource& images = source.images;
@@ -184,7 +184,8 @@ ListedData list_data(const Context& context, const DataSource& source) {
       Dataset::join(labelled, std::move(files),
                     choose_text_encoders(source.classes, listed.encoder, context.monitor));
   // Once, since a check and the training would each do it.
-  if (!listed.waiting_root.empty()) ClassEncoder().prepare(dataset.classes, {}, context.monitor);
+  if (!listed.waiting_root.empty())
+    ClassEncoder().prepare(dataset.classes, Options().with(settings).descriptions, context.monitor);
   return {std::move(dataset), std::move(listed)};
 }
 
@@ -198,12 +199,6 @@ void encode_photos(ListedData& data, Monitor& monitor) {
     if (!std::ranges::binary_search(left, c))
       monitor.warn(fmt::format("no photo of '{}' is readable", data.dataset.classes.names[c]));
   }
-}
-
-ListedData load_data(const Context& context, const DataSource& source) {
-  ListedData data = list_data(context, source);
-  encode_photos(data, context.monitor);
-  return data;
 }
 
 }  // namespace wac

@@ -81,11 +81,9 @@ struct ListedData {
 };
 
 // Has refused any mismatch between the images, their labels and the descriptions.
-ListedData list_data(const Context& context, const DataSource& source);
+ListedData list_data(const Context& context, const DataSource& source,
+                     const Settings& settings = {});
 // Unreadable photos leave the dataset, so row numbers from before no longer hold.
 void encode_photos(ListedData& data, Monitor& monitor);
-
-// Both stages.
-ListedData load_data(const Context& context, const DataSource& source);
 
 }  // namespace wac

@@ -1,14 +1,15 @@
-find_package(Perl REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(STEMMER_LIBRARY stemmer REQUIRED)
 pkg_check_modules(text_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
-# Debian packages Snowball's stop words only as a Perl module.
-execute_process(
-  COMMAND ${PERL_EXECUTABLE} -MLingua::StopWords=getStopWords
-          -e [[print qq("$_",\n) for sort keys %{getStopWords('en')}]]
-  OUTPUT_VARIABLE stop_words COMMAND_ERROR_IS_FATAL ANY)
+# Snowball's library leaves out its stop words. Sphinx carries them unchanged.
+execute_process(COMMAND ${Python_EXECUTABLE} -X utf8 -c [[
+import pkgutil, sphinx.search
+for entry in sphinx.search.languages.values():
+    language = pkgutil.resolve_name(entry) if isinstance(entry, str) else entry
+    print('{"%s", "%s"},' % (language.language_name.lower(), " ".join(sorted(language.stopwords))))
+]] OUTPUT_VARIABLE stop_words COMMAND_ERROR_IS_FATAL ANY)
 file(CONFIGURE OUTPUT stop_words.inc CONTENT "${stop_words}")
 
 wac_library(descriptions wac_io wac_photos

@@ -10,10 +10,6 @@ namespace {
 
 using Form = DescriptionKind::Form;
 
-Vector squared_row_lengths(const SparseRows& rows) {
-  return rows.cwiseAbs2() * Vector::Ones(rows.cols());
-}
-
 std::vector<Index> described_by(const DescriptionKind& kind, const DescriptionBatch& batch) {
   return indices_where(batch.classes.size(), [&](Index c) {
     return kind.describes(batch.classes.descriptions[c], batch.options);
@@ -42,7 +38,7 @@ void add_view(ClassViews& views, const FittedKind& fitted, const SparseRows& vec
     return;
   }
   view.products = inner_products(vectors, fitted.seen);
-  view.squared_lengths = squared_row_lengths(vectors);
+  view.squared_lengths = vectors.cwiseAbs2() * Vector::Ones(vectors.cols());
   Matrix coordinates(vectors.rows(), 0);
   if (fitted.kind->form == Form::kDense) coordinates = vectors;
   if (fitted.learnt.contains("reduction")) {
@@ -61,13 +57,9 @@ Vector familiarity_of(const FittedKind& fitted, const SparseRows& vectors, Descr
                       Own own) {
   if (fitted.kind->familiarity != nullptr)
     return fitted.kind->familiarity(fitted.learnt, batch, own);
-  const auto unit = [](const SparseRows& rows) -> SparseRows {
-    return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal() *
-           rows;
-  };
   Matrix cosines = fitted.kind->form == Form::kGramRow
                        ? Matrix(vectors)
-                       : inner_products(unit(vectors), unit(fitted.seen));
+                       : inner_products(unit_rows(vectors), unit_rows(fitted.seen));
   if (own == Own::kLeftOut) cosines.diagonal().setConstant(-HUGE_VAL);
   return cosines.rowwise().maxCoeff();
 }
@@ -83,6 +75,30 @@ double threshold_below(Vector familiarity, double share_of_median) {
 const FittedKind* find_fitted(const std::vector<FittedKind>& kinds, const DescriptionKind& kind) {
   const auto found = std::ranges::find(kinds, &kind, &FittedKind::kind);
   return found == kinds.end() ? nullptr : &*found;
+}
+
+// A class with nothing to match would seldom win against those that have.
+void require_all_aligned(const DescribedClasses& classes) {
+  const std::vector<Index> lacking = indices_where(classes.size(), [&](Index c) {
+    return stand_in(classes.descriptions[c], *aligned_kinds().front()) == nullptr;
+  });
+  if (lacking.empty()) return;
+  throw InputError(
+      "{} gives no embedding for {}, though the other classes are matched by theirs; give every "
+      "class one, or train with --set matching=false",
+      classes.source, quoted_list(pick(classes.names, lacking)));
+}
+
+void review_language(const DescribedClasses& classes, const Language& language, Monitor& monitor) {
+  std::vector<std::string_view> texts;
+  for (const Description& own : classes.descriptions)
+    texts.insert(texts.end(), own.texts.begin(), own.texts.end());
+  if (const std::string better = language.better_for(texts); !better.empty()) {
+    monitor.warn(fmt::format(
+        "{0}: the texts seem to be in {1}, but are read as {2}; a model has one language, which "
+        "training takes from --language",
+        classes.source, better, language.name));
+  }
 }
 
 }  // namespace
@@ -122,6 +138,7 @@ std::size_t ClassViews::digest() const {
 }
 
 ClassEncoder ClassEncoder::fit(const DescribedClasses& seen, const DescriptionOptions& options) {
+  if (options.matches) require_all_aligned(seen);
   ClassEncoder encoder;
   DescriptionBatch batch(seen, options);
   for (const DescriptionKind& kind : all_description_kinds()) {
@@ -145,6 +162,7 @@ ClassEncoder ClassEncoder::fit(const DescribedClasses& seen, const DescriptionOp
 
 void ClassEncoder::prepare(DescribedClasses& classes, const DescriptionOptions& options,
                            Monitor& monitor) const {
+  review_language(classes, options.text_language(), monitor);
   for (const DescriptionKind& kind : all_description_kinds()) {
     const FittedKind* fitted = find_fitted(kinds, kind);
     if (kind.prepare != nullptr)
@@ -155,19 +173,17 @@ void ClassEncoder::prepare(DescribedClasses& classes, const DescriptionOptions& 
 EncodedClasses ClassEncoder::encode(const DescribedClasses& classes,
                                     const DescriptionOptions& options) const {
   EncodedClasses encoded{.views = {{}, Matrix(classes.size(), 0)},
-                         .is_unfamiliar = std::vector(classes.size(), true)};
+                         .is_unfamiliar = std::vector(classes.size(), !options.matches)};
   DescriptionBatch batch(classes, options);
-  if (options.matches) encoded.views.aligned = AlignedVectors::of(classes);
-  const auto is_matched = [&](Index c) {
-    return options.matches &&
-           stand_in(classes.descriptions[c], *aligned_kinds().front()) != nullptr;
-  };
-  for (Index c = 0; c < classes.size(); ++c) encoded.is_unfamiliar[c] = !is_matched(c);
+  if (options.matches) {
+    require_all_aligned(classes);
+    encoded.views.aligned = AlignedVectors::of(classes);
+  }
   for (const DescriptionKind& kind : all_description_kinds()) {
     const std::vector<Index> described = described_by(kind, batch);
     const FittedKind* fitted = find_fitted(kinds, kind);
     if (kind.form == Form::kAlignedOnly ||
-        (fitted == nullptr && std::ranges::all_of(described, is_matched)))
+        (fitted == nullptr && (options.matches || described.empty())))
       continue;
     if (fitted == nullptr) {
       throw InputError(

@@ -54,7 +54,7 @@ struct ClassEncoder {
   // Call it on descriptions before they are fitted or encoded.
   void prepare(DescribedClasses& classes, const DescriptionOptions& options,
                Monitor& monitor) const;
-  // A description of a kind that is not fitted is an InputError, unless the class can be matched.
+  // A description of a kind that is not fitted is an InputError, unless classes are matched.
   EncodedClasses encode(const DescribedClasses& classes, const DescriptionOptions& options) const;
   ClassViews seen_views(Index seen_classes) const;
 };

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "host/core/error.h"
-#include "host/core/indices.h"
 #include "host/descriptions/words.h"
 
 namespace wac {
@@ -19,7 +18,6 @@ constexpr std::string_view kColours[] = {
     "silver silvery", "crimson", "scarlet", "maroon", "lavender", "lilac", "magenta", "beige",
     "rust rusty", "cinnamon", "slate", "turquoise"};
 // clang-format on
-constexpr Index kColourCount = std::size(kColours);
 
 }  // namespace
 
@@ -29,7 +27,8 @@ bool is_colour_word(const std::string& word) {
   return std::ranges::find(kWords, word) != kWords.end();
 }
 
-ClassTexts::ClassTexts(const DescribedClasses& classes, Stemming stemming, bool merge_colours) {
+ClassTexts::ClassTexts(const DescribedClasses& classes, const Language& language, Stemming stemming,
+                       bool merge_colours) {
   std::vector<std::string_view> texts;
   std::vector<Eigen::Triplet<double>> shares;
   for (int c = 0; c < classes.size(); ++c) {
@@ -39,22 +38,22 @@ ClassTexts::ClassTexts(const DescribedClasses& classes, Stemming stemming, bool 
       texts.push_back(text);
     }
   }
-  documents = index_range(0, std::ssize(texts));
-  mean_by_class.resize(classes.size(), std::ssize(texts));
+  const Index documents = std::ssize(texts);
+  mean_by_class.resize(classes.size(), documents);
   mean_by_class.setFromTriplets(shares.begin(), shares.end());
 
   // The colour words go through the tokenizer as texts of their own, to learn their terms.
-  texts.insert(texts.end(), std::begin(kColours), std::end(kColours));
-  corpus = tokenize(texts, stemming);
-  const std::vector lexicon(corpus.documents.end() - kColourCount, corpus.documents.end());
-  corpus.documents.resize(documents.size());
+  if (language.is_english()) texts.insert(texts.end(), std::begin(kColours), std::end(kColours));
+  corpus = tokenize(texts, stemming, language);
+  const std::vector lexicon(corpus.documents.begin() + documents, corpus.documents.end());
+  corpus.documents.resize(documents);
   std::vector<int> colour_of(corpus.terms.size(), -1);
-  for (int colour = 0; colour < kColourCount; ++colour) {
+  for (int colour = 0; colour < std::ssize(lexicon); ++colour) {
     for (const std::int32_t term : lexicon[colour]) colour_of[term] = colour;
   }
 
-  colours = Matrix::Zero(std::ssize(documents), kColourCount);
-  for (const Index d : documents) {
+  colours = Matrix::Zero(documents, std::size(kColours));
+  for (Index d = 0; d < documents; ++d) {
     if (corpus.documents[d].empty()) {
       throw InputError("{}: the text of '{}' has no words other than stop words", classes.source,
                        classes.names[shares[d].row()]);

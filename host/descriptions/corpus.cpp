@@ -2,12 +2,8 @@
 // and stemming then cost one visit per distinct chunk instead of one per occurrence.
 #include "host/descriptions/corpus.h"
 
-#include <libstemmer.h>
-
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <new>
 #include <numeric>
 #include <tuple>
 
@@ -88,7 +84,8 @@ ChunkedTexts chunk_texts(std::span<const std::string_view> texts) {
   return all;
 }
 
-std::vector<std::string> content_words(const ChunkedTexts& chunked, Index chunk) {
+std::vector<std::string> content_words(const ChunkedTexts& chunked, Index chunk,
+                                       const Language& language) {
   const std::optional<std::string> folded = fold_text(chunked.chunks.strings()[chunk]);
   if (!folded) {
     const auto culprit = std::ranges::find_if(
@@ -97,14 +94,14 @@ std::vector<std::string> content_words(const ChunkedTexts& chunked, Index chunk)
                      chunked.documents.size());
   }
   std::vector<std::string> words = split_words(*folded);
-  std::erase_if(words, is_stop_word);
+  language.keep_content(words);
   return words;
 }
 
-SplitChunks split_chunks(const ChunkedTexts& chunked) {
+SplitChunks split_chunks(const ChunkedTexts& chunked, const Language& language) {
   std::vector<std::vector<std::string>> spelt(chunked.chunks.size());
   parallel_ranges(std::ssize(spelt), kWordsPerTask, [&](Index first, Index count) {
-    for (Index i = first; i < first + count; ++i) spelt[i] = content_words(chunked, i);
+    for (Index i = first; i < first + count; ++i) spelt[i] = content_words(chunked, i, language);
   });
 
   SplitChunks split{.words_of_chunk = NumberLists(spelt.size())};
@@ -121,26 +118,9 @@ SplitChunks split_chunks(const ChunkedTexts& chunked) {
   return split;
 }
 
-std::vector<std::string> english_stems(const std::vector<std::string>& words) {
-  std::vector<std::string> stems(words.size());
-  parallel_ranges(std::ssize(words), kWordsPerTask, [&](Index first, Index count) {
-    const std::unique_ptr<sb_stemmer, decltype(&sb_stemmer_delete)> stemmer(
-        sb_stemmer_new("english", "UTF_8"), sb_stemmer_delete);
-    if (!stemmer) throw std::bad_alloc();
-    for (Index i = first; i < first + count; ++i) {
-      const sb_symbol* stem = sb_stemmer_stem(
-          stemmer.get(), reinterpret_cast<const sb_symbol*>(words[i].data()), words[i].size());
-      if (stem == nullptr) throw std::bad_alloc();
-      stems[i].assign(stem, stem + sb_stemmer_length(stemmer.get()));
-    }
-  });
-  return stems;
-}
-
 // Fills in the corpus's terms and spellings, and returns the term of each word.
-std::vector<std::int32_t> list_terms(const SplitChunks& split, Stemming stemming, Corpus& corpus) {
-  const std::vector<std::string> stems =
-      stemming == Stemming::kEnglish ? english_stems(split.words) : split.words;
+std::vector<std::int32_t> list_terms(const SplitChunks& split,
+                                     const std::vector<std::string>& stems, Corpus& corpus) {
   std::vector<std::int32_t> order(stems.size());
   std::iota(order.begin(), order.end(), 0);
   // By stem, then the commonest word first.
@@ -162,11 +142,14 @@ std::vector<std::int32_t> list_terms(const SplitChunks& split, Stemming stemming
 
 }  // namespace
 
-Corpus tokenize(std::span<const std::string_view> texts, Stemming stemming) {
+Corpus tokenize(std::span<const std::string_view> texts, Stemming stemming,
+                const Language& language) {
   ChunkedTexts chunked = chunk_texts(texts);
-  const SplitChunks split = split_chunks(chunked);
+  const SplitChunks split = split_chunks(chunked, language);
+  std::vector<std::string> stems = split.words;
+  if (stemming == Stemming::kSnowball) language.stem(stems);
   Corpus corpus{.documents = std::move(chunked.documents)};
-  const std::vector<std::int32_t> term_of_word = list_terms(split, stemming, corpus);
+  const std::vector<std::int32_t> term_of_word = list_terms(split, stems, corpus);
   parallel_for(std::ssize(texts), [&](Index text) {
     std::vector<std::int32_t> terms;
     terms.reserve(corpus.documents[text].size());

@@ -83,11 +83,17 @@ std::string subject_of(const DescribedClasses& classes, const TextEncoder& encod
 }
 
 template <const std::string& kName, std::size_t kNumber>
-void add_prompted_names(DescribedClasses& classes, const DescriptionOptions& /*options*/,
+void add_prompted_names(DescribedClasses& classes, const DescriptionOptions& options,
                         const Learnt* /*fitted*/, Monitor& monitor) {
   auto& [paired, sentences, prompts] = classes.encoders;
   if (!paired) return;
   if (prompts.empty()) {
+    if (options.language != LanguageChoice::kEnglish) {
+      monitor.warn(fmt::format(
+          "the usual prompts are English, and so is nearly all that most encoders know; give "
+          "--prompt if this one knows {}, and otherwise English names or --no-text-side",
+          options.text_language().name));
+    }
     prompts = {"{}", "a photo of a {}.",
                "a photo of a {}, a type of " + subject_of(classes, *paired, monitor) + "."};
   }
@@ -99,15 +105,17 @@ void add_prompted_names(DescribedClasses& classes, const DescriptionOptions& /*o
       mean_direction());
 }
 
-void add_passages(DescribedClasses& classes, const DescriptionOptions& /*options*/,
+void add_passages(DescribedClasses& classes, const DescriptionOptions& options,
                   const Learnt* /*fitted*/, Monitor& monitor) {
   const std::optional<TextEncoder>& encoder = classes.encoders.paired;
   if (!encoder) return;
+  const Language language = options.text_language();
   add_vectors(
       classes, kPassages, *encoder, monitor,
       [&](Index c) {
         const Texts sentences = sentences_in(*encoder, classes.descriptions[c]);
-        return sentences.empty() ? Texts() : passages_of(spoken_name(classes.names[c]), sentences);
+        return sentences.empty() ? Texts()
+                                 : passages_of(spoken_name(classes.names[c]), sentences, language);
       },
       mean_direction());
 }

@@ -16,9 +16,20 @@ struct DescriptionOptions {
   bool standardize = false;
   bool matches = false;
   Index kept_sentences = 0;
+  LanguageChoice language = LanguageChoice::kEnglish;
+  // A saved model's own, in place of the language's. It is no setting.
+  std::optional<std::vector<std::string>> recorded_stop_words;
+
+  Language text_language() const {
+    Language own(language);
+    if (recorded_stop_words) own.stop_words = *recorded_stop_words;
+    return own;
+  }
 
   auto operator<=>(const DescriptionOptions&) const = default;
   void declare(Keys& keys) {
+    keys.add("language", language, "of the texts, for their stems and stop words",
+             one_of(language_choices()));
     keys.add("term_weight", term_weight, "how a word's count enters tf-idf",
              one_of("sublinear|count|binary|early"));
     keys.add("clsi", clsi, "dimensions that CLSI reduces texts to; 0 keeps the terms");
@@ -40,7 +51,8 @@ class DescriptionBatch {
 
   const ClassTexts& texts() {
     if (!texts_)
-      texts_.emplace(classes, Stemming::kEnglish, options.term_weight == TermWeight::kEarly);
+      texts_.emplace(classes, options.text_language(), Stemming::kSnowball,
+                     options.term_weight == TermWeight::kEarly);
     return *texts_;
   }
 

@@ -41,8 +41,10 @@ std::vector<Words> clauses_of(const std::string& sentence, const Words& name) {
 
 // Each run of colours with the word after it, as in "white belly", or else with one before it, as
 // in "the eyes are red".
-void add_colour_phrases(const Words& clause, Words& phrases) {
-  const auto is_noun = [](const std::string& w) { return !is_stop_word(w) && !is_colour_word(w); };
+void add_colour_phrases(const Words& clause, const Language& language, Words& phrases) {
+  const auto is_noun = [&](const std::string& w) {
+    return !language.is_stop_word(w) && !is_colour_word(w);
+  };
   for (auto end = clause.begin(); std::ssize(phrases) < kPhrases;) {
     const auto first = std::find_if(end, clause.end(), is_colour_word);
     if (first == clause.end()) return;
@@ -60,11 +62,12 @@ void add_colour_phrases(const Words& clause, Words& phrases) {
 }
 
 // The words of the first sentence that recur most. They tend to say what sort of thing it is.
-std::string keywords_of(const std::string& name, const Words& sentences) {
+std::string keywords_of(const std::string& name, const Words& sentences, const Language& language) {
   const std::string whole = joined(sentences);
   const std::string unwanted = name + " " + kBoilerplate;
-  const Corpus corpus = tokenize(
-      std::array<std::string_view, 3>{whole, sentences.front(), unwanted}, Stemming::kEnglish);
+  const Corpus corpus =
+      tokenize(std::array<std::string_view, 3>{whole, sentences.front(), unwanted},
+               Stemming::kSnowball, language);
   Vector counts = Vector::Zero(std::ssize(corpus.terms));
   for (const std::int32_t term : corpus.documents[0]) ++counts(term);
   counts(corpus.documents[2]).setZero();
@@ -80,7 +83,8 @@ std::string keywords_of(const std::string& name, const Words& sentences) {
 
 }  // namespace
 
-std::vector<std::string> passages_of(const std::string& name, const Words& sentences) {
+std::vector<std::string> passages_of(const std::string& name, const Words& sentences,
+                                     const Language& language) {
   if (sentences.empty()) return {name};
   const Words name_words = split_words(name);
   Words phrases;
@@ -91,15 +95,16 @@ std::vector<std::string> passages_of(const std::string& name, const Words& sente
     Words clauses;
     double colours = 0;
     for (const Words& clause : clauses_of(sentences[s], name_words)) {
-      add_colour_phrases(clause, phrases);
-      colours += std::ranges::count_if(clause, is_colour_word) / (1 + s / kSentencesToHalve);
       if (!clause.empty()) clauses.push_back(joined(clause));
+      if (!language.is_english()) continue;  // only its words for colours are known
+      add_colour_phrases(clause, language, phrases);
+      colours += std::ranges::count_if(clause, is_colour_word) / (1 + s / kSentencesToHalve);
     }
     if (colours > most) std::tie(most, most_colourful) = std::pair(colours, joined(clauses, ", "));
     if (s == 0 || (lead.size() + sentences[s].size() < kLeadBytes && s < 4))
       lead += sentences[s] + " ";
   }
-  const std::string keywords = keywords_of(name, sentences);
+  const std::string keywords = keywords_of(name, sentences, language);
   // A text with no colours has more to say than its keywords.
   const std::string looks =
       phrases.empty() ? sentences[sentences.size() / 2] : joined(phrases, ", ");

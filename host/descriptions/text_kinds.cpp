@@ -8,11 +8,15 @@ bool has_counted_words(const Description& description, const DescriptionOptions&
   return !description.texts.empty() && options.word_vectors.empty();
 }
 
+bool has_known_colour_words(const Description& description, const DescriptionOptions& options) {
+  return has_counted_words(description, options) && options.language == LanguageChoice::kEnglish;
+}
+
 Learnt fit_terms(DescriptionBatch& seen) {
   const ClassTexts& texts = seen.texts();
-  Vocabulary vocabulary = fit_vocabulary(texts.corpus, texts.documents);
+  Vocabulary vocabulary = fit_vocabulary(texts.corpus);
   Learnt fitted{{"idf", vocabulary.idf}};
-  fitted.set("documents", std::ssize(texts.documents));
+  fitted.set("documents", std::ssize(texts.corpus.documents));
   for (const std::string& term : vocabulary.terms) {
     const auto& terms = texts.corpus.terms;
     fitted.words[kDimensionNames].push_back(
@@ -29,18 +33,10 @@ Vocabulary vocabulary_of(const Learnt& fitted) {
 }
 
 // The mean of several texts is shorter than one text.
-SparseRows unit_rows(SparseRows rows) {
-  for (Index c = 0; c < rows.rows(); ++c) {
-    if (const double length = rows.row(c).norm(); length > 0) rows.row(c) /= length;
-  }
-  return rows;
-}
-
 SparseRows encode_terms(const Learnt& fitted, DescriptionBatch& classes) {
   const ClassTexts& texts = classes.texts();
-  return unit_rows(texts.mean_by_class * weigh_terms(texts.corpus, texts.documents,
-                                                     vocabulary_of(fitted),
-                                                     classes.options.term_weight));
+  return unit_rows(texts.mean_by_class *
+                   weigh_terms(texts.corpus, vocabulary_of(fitted), classes.options.term_weight));
 }
 
 // The mean over a text's words of ln(1 + the number of seen texts that have the word).
@@ -57,8 +53,8 @@ Vector term_familiarity(const Learnt& fitted, DescriptionBatch& classes, Own own
         is_known ? (1 + documents) * std::exp(1 - idf(found - known.begin())) - 1 : 0;
     commonness.push_back(std::log1p(std::max(0.0, count - (own == Own::kLeftOut ? 1 : 0))));
   }
-  Vector familiarity(std::ssize(texts.documents));
-  for (const Index d : texts.documents) {
+  Vector familiarity(std::ssize(texts.corpus.documents));
+  for (Index d = 0; d < familiarity.size(); ++d) {
     double total = 0;
     double weight = 0;
     Index position = 0;
@@ -93,7 +89,7 @@ DescriptionKind colours_kind() {
           .form = DescriptionKind::Form::kAside,
           .weight_key = "colour_weight",
           .usual_weight = 0,
-          .describes = has_counted_words,
+          .describes = has_known_colour_words,
           .encode = encode_colours};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "host/core/error.h"
 #include "host/core/parallel.h"
@@ -79,11 +80,12 @@ SparseRows stack_weighted_rows(const std::vector<WeightedRow>& rows, Index colum
 
 }  // namespace
 
-Vocabulary fit_vocabulary(const Corpus& corpus, std::span<const Index> documents) {
+Vocabulary fit_vocabulary(const Corpus& corpus) {
+  const auto& documents = corpus.documents;
   std::vector<std::int32_t> frequency(corpus.terms.size(), 0);
   std::vector<std::int32_t> last_seen_in(corpus.terms.size(), -1);
   for (std::int32_t i = 0; i < std::ssize(documents); ++i) {
-    for (const std::int32_t term : corpus.documents[documents[i]]) {
+    for (const std::int32_t term : documents[i]) {
       frequency[term] += std::exchange(last_seen_in[term], i) != i;
     }
   }
@@ -97,18 +99,24 @@ Vocabulary fit_vocabulary(const Corpus& corpus, std::span<const Index> documents
   return vocabulary;
 }
 
-SparseRows weigh_terms(const Corpus& corpus, std::span<const Index> documents,
-                       const Vocabulary& vocabulary, TermWeight weight) {
+SparseRows weigh_terms(const Corpus& corpus, const Vocabulary& vocabulary, TermWeight weight) {
   const std::vector<std::int32_t> column_of_term = columns_of_terms(corpus, vocabulary);
-  std::vector<WeightedRow> rows(documents.size());
+  std::vector<WeightedRow> rows(corpus.documents.size());
   parallel_ranges(std::ssize(rows), kDocumentsPerTask, [&](Index first, Index count) {
     std::vector<double> counts(vocabulary.terms.size());
     for (Index r = first; r < first + count; ++r) {
-      rows[r] = weigh_document(corpus.documents[documents[r]], column_of_term, vocabulary.idf,
-                               weight, counts);
+      rows[r] = weigh_document(corpus.documents[r], column_of_term, vocabulary.idf, weight, counts);
     }
   });
   return stack_weighted_rows(rows, std::ssize(vocabulary.terms));
+}
+
+SparseRows unit_rows(SparseRows rows) {
+  for (Index r = 0; r < rows.rows(); ++r) {
+    auto values = Vector::Map(rows.valuePtr() + rows.outerIndexPtr()[r], rows.row(r).nonZeros());
+    values.normalize();
+  }
+  return rows;
 }
 
 }  // namespace wac

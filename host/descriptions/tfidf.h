@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Eigen/SparseCore>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -27,12 +26,14 @@ struct Vocabulary {
   Vector idf;                      // 1 + ln((1 + documents) / (1 + documents with the term))
 };
 
-// The terms that occur in these documents of the corpus.
-Vocabulary fit_vocabulary(const Corpus& corpus, std::span<const Index> documents);
+// The terms that occur in the documents.
+Vocabulary fit_vocabulary(const Corpus& corpus);
 
-// A row of unit length per listed document, and a column per term of the vocabulary, which may
+// A row of unit length per document, and a column per term of the vocabulary, which may
 // come from another corpus. Other terms are ignored, and a document of only those is all zero.
-SparseRows weigh_terms(const Corpus& corpus, std::span<const Index> documents,
-                       const Vocabulary& vocabulary, TermWeight weight);
+SparseRows weigh_terms(const Corpus& corpus, const Vocabulary& vocabulary, TermWeight weight);
+
+// Each row at unit length, unless it is zero.
+SparseRows unit_rows(SparseRows rows);
 
 }  // namespace wac

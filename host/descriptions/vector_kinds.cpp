@@ -73,7 +73,7 @@ void add_word_vectors(DescribedClasses& classes, const DescriptionOptions& optio
         "--word-vectors",
         options.word_vectors, bytes < 0 ? "missing, and was" : "not");
   }
-  const ClassTexts words(classes.select(lacking), Stemming::kNone, false);
+  const ClassTexts words(classes.select(lacking), options.text_language(), Stemming::kNone, false);
   const Matrix sums =
       words.mean_by_class * sum_word_vectors(words.corpus, options.word_vectors, monitor);
   for (Index i = 0; i < sums.rows(); ++i) {

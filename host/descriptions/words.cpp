@@ -1,18 +1,11 @@
 #include "host/descriptions/words.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
-#include <cstdint>
-#include <cstdlib>
-#include <memory>
+
+#include "host/io/utf8.h"
 
 namespace wac {
 namespace {
-
-constexpr std::string_view kSortedStopWords[] = {
-#include "stop_words.inc"
-};
 
 enum class CharacterKind { kLetter, kEastAsian, kDigit, kMark, kApostrophe, kSeparator };
 
@@ -40,19 +33,13 @@ CharacterKind kind_of_character(std::int32_t code_point) {
   }
 }
 
-const std::uint8_t* utf8_bytes(std::string_view text) {
-  return reinterpret_cast<const std::uint8_t*>(text.data());
-}
-
 // A separator is added at the end, so that every other character has a successor.
 std::vector<Character> characters_of(std::string_view text) {
   std::vector<Character> characters;
   characters.reserve(text.size() + 1);
-  for (std::size_t at = 0; at < text.size();) {
-    std::int32_t code_point = 0;
-    const auto length = utf8proc_iterate(utf8_bytes(text) + at, text.size() - at, &code_point);
-    characters.push_back({kind_of_character(code_point), at});
-    at += std::max<utf8proc_ssize_t>(length, 1);
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t start = text.size() - rest.size();
+    characters.push_back({kind_of_character(take_character(rest)), start});
   }
   characters.push_back({CharacterKind::kSeparator, text.size()});
   return characters;
@@ -67,27 +54,13 @@ bool continues_word(const Character* character) {
          (character->kind == CharacterKind::kApostrophe && starts_word(character[1]));
 }
 
-std::int32_t with_plain_apostrophe(std::int32_t code_point, void* /*context*/) {
-  constexpr std::u32string_view kApostrophes = U"\u2018\u2019\u02bc";
-  return kApostrophes.find(code_point) == std::u32string_view::npos ? code_point : '\'';
-}
-
 }  // namespace
 
 std::optional<std::string> fold_text(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) {
-    std::string lower(text);
-    for (char& byte : lower) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
-    return lower;
-  }
-  constexpr auto kNfkcCasefold = static_cast<utf8proc_option_t>(
-      UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
-  std::uint8_t* folded = nullptr;
-  const auto length = utf8proc_map_custom(utf8_bytes(text), text.size(), &folded, kNfkcCasefold,
-                                          with_plain_apostrophe, nullptr);
-  const std::unique_ptr<std::uint8_t, decltype(&std::free)> owner(folded, std::free);
-  if (length < 0) return std::nullopt;
-  return std::string(folded, folded + length);
+  if (!is_ascii(text)) return normal_form(text, kNfkcCasefold, U"\u2018\u2019\u02bc", "'''");
+  std::string lower(text);
+  for (char& byte : lower) byte += byte >= 'A' && byte <= 'Z' ? 'a' - 'A' : 0;
+  return lower;
 }
 
 std::vector<std::string> split_words(std::string_view folded) {
@@ -114,10 +87,6 @@ std::vector<std::string> split_words(std::string_view folded) {
     }
   }
   return words;
-}
-
-bool is_stop_word(std::string_view word) {
-  return std::ranges::binary_search(kSortedStopWords, word);
 }
 
 }  // namespace wac

@@ -17,7 +17,4 @@ std::optional<std::string> fold_text(std::string_view text);
 // Korean give each pair of adjacent characters instead, or a character that stands alone.
 std::vector<std::string> split_words(std::string_view folded);
 
-// Whether a folded word is on Snowball's English list of stop words.
-bool is_stop_word(std::string_view word);
-
 }  // namespace wac

@@ -14,33 +14,25 @@
 namespace wac {
 namespace {
 
-std::unique_ptr<ArrayFile> open_in_module(const char* opener, const std::string& path) {
-  const auto open = reinterpret_cast<ArrayFileOpener*>(module_symbol(kMatlabModule, opener));
-  return std::unique_ptr<ArrayFile>(open(path));
-}
-
 struct ArrayFormat {
   std::string_view signature;
   std::string_view extension;
-  std::unique_ptr<ArrayFile> (*open)(const std::string& path);
+  std::unique_ptr<ArrayFile> (*own_opener)(const std::string& path);
+  const char* opener_in_module;
+
+  std::unique_ptr<ArrayFile> open(const std::string& path) const {
+    if (own_opener != nullptr) return own_opener(path);
+    void* opener = module_symbol(kMatlabModule, opener_in_module);
+    return std::unique_ptr<ArrayFile>(reinterpret_cast<ArrayFileOpener*>(opener)(path));
+  }
 };
 
-std::unique_ptr<ArrayFile> open_matlab(const std::string& path) {
-  return open_in_module("wac_open_matlab", path);
-}
-
-std::unique_ptr<ArrayFile> open_matlab73(const std::string& path) {
-  return open_in_module("wac_open_matlab73", path);
-}
-
-std::unique_ptr<ArrayFile> open_hdf5(const std::string& path) {
-  return open_in_module("wac_open_hdf5", path);
-}
-
-constexpr ArrayFormat kArrayFormats[] = {
-    {"\x93NUMPY", ".npy", open_npy_file}, {"PK\x03\x04", ".npz", open_npz_file},
-    {"MATLAB 5.0", ".mat", open_matlab},  {"MATLAB 7.3", ".mat", open_matlab73},
-    {"\x89HDF", ".h5", open_hdf5},        {"\x89HDF", ".hdf5", open_hdf5}};
+constexpr ArrayFormat kArrayFormats[] = {{"\x93NUMPY", ".npy", open_npy_file},
+                                         {"PK\x03\x04", ".npz", open_npz_file},
+                                         {"MATLAB 5.0", ".mat", nullptr, "wac_open_matlab"},
+                                         {"MATLAB 7.3", ".mat", nullptr, "wac_open_matlab73"},
+                                         {"\x89HDF", ".h5", nullptr, "wac_open_hdf5"},
+                                         {"\x89HDF", ".hdf5", nullptr, "wac_open_hdf5"}};
 
 std::string entries_text(const std::vector<ArrayEntry>& entries) {
   constexpr size_t kShown = 12;

@@ -25,8 +25,6 @@ void replace_unfinished(const char* old_name, const char* new_name) {
   }
 }
 
-std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
-
 [[noreturn]] void refuse_pipe(const std::string& path) {
   throw InputError("cannot write {}: this format needs a file, not a pipe or a terminal", path);
 }
@@ -95,6 +93,13 @@ void AtomicFile::forget_temporary() {
 }
 
 void AtomicFile::write(std::string_view bytes) {
+  // The disk starts on what is there while the rest is made, which leaves commit() less to wait
+  // for.
+  if (!target_.empty() && unflushed_bytes_ >= 2 << 20) {
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+    unflushed_bytes_ = 0;
+  }
+  unflushed_bytes_ += std::ssize(bytes);
   while (!bytes.empty()) {
     const Index written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
@@ -116,7 +121,7 @@ void AtomicFile::commit() {
   if (fsync(descriptor_) != 0) cannot_write<Failure>(path_);
   // A link cannot replace a file, so a nameless one is named for the instant before its renaming.
   if (temporary_.empty()) {
-    const std::string self = link_to(descriptor_);
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
     if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name_temporary(), AT_SYMLINK_FOLLOW) != 0) {
       cannot_write<Failure>(path_);
     }

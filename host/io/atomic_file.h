@@ -35,6 +35,7 @@ class AtomicFile {
   std::string temporary_;  // empty while the file has no name, and after commit()
   int descriptor_ = -1;
   Index position_ = 0;
+  Index unflushed_bytes_ = 0;
 };
 
 // The ordinary file, existing or not, that writing to `path` replaces, with its folder. There is

@@ -11,34 +11,31 @@
 
 namespace wac {
 
-struct ByteSource::OpenFile {
-  explicit OpenFile(const std::string& path)
-      : descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (descriptor < 0) throw InputError("cannot read {}: {}", path, std::strerror(errno));
-  }
-  OpenFile(const OpenFile&) = delete;
-  ~OpenFile() { close(descriptor); }
-
-  int descriptor;
-};
-
 ByteSource ByteSource::open(const std::string& path) {
-  ByteSource source;
-  source.file_ = std::make_shared<OpenFile>(path);
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) throw InputError("cannot read {}: {}", path, std::strerror(errno));
+  const std::shared_ptr<void> closer(nullptr, [descriptor](void*) { close(descriptor); });
   struct stat status {};
-  if (fstat(source.file_->descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
     throw InputError("cannot read {}: it is not an ordinary file", path);
-  }
-  source.name_ = path;
-  source.size_ = status.st_size;
-  return source;
+  return {path, status.st_size, [closer, descriptor, path](Index offset, Index count, char* out) {
+            for (Index done = 0; done < count;) {
+              const Index got = pread(descriptor, out + done, count - done, offset + done);
+              if (got == 0) throw InputError("{} was truncated while it was being read", path);
+              if (got < 0 && errno != EINTR)
+                throw Failure("cannot read {}: {}", path, std::strerror(errno));
+              done += std::max<Index>(got, 0);
+            }
+          }};
 }
 
 ByteSource ByteSource::own(std::string bytes, std::string name) {
-  ByteSource source;
-  source.name_ = std::move(name);
-  source.size_ = std::ssize(bytes);
-  source.memory_ = std::make_shared<std::string>(std::move(bytes));
+  const Index size = std::ssize(bytes);
+  ByteSource source(std::move(name), size,
+                    [bytes = std::move(bytes)](Index offset, Index count, char* out) {
+                      bytes.copy(out, count, offset);
+                    });
+  source.is_resident_ = true;
   return source;
 }
 
@@ -61,20 +58,7 @@ ByteSource ByteSource::slice(Index offset, Index count, std::string name) const 
 
 void ByteSource::read(Index offset, Index count, void* out) const {
   require_range(offset, count);
-  char* bytes = static_cast<char*>(out);
-  if (memory_) {
-    memory_->copy(bytes, count, start_ + offset);
-    return;
-  }
-  for (Index done = 0; done < count;) {
-    const Index got = pread(file_->descriptor, bytes + done, count - done, start_ + offset + done);
-    if (got == 0) throw InputError("{} was truncated while it was being read", name_);
-    if (got > 0) {
-      done += got;
-    } else if (errno != EINTR) {
-      throw Failure("cannot read {}: {}", name_, std::strerror(errno));
-    }
-  }
+  if (count > 0) (*reader_)(start_ + offset, count, static_cast<char*>(out));
 }
 
 std::string ByteSource::read(Index offset, Index count) const {

@@ -75,11 +75,6 @@ Descriptions read_class_features(const std::string& location, const ClassList& c
   return sorted_by_name(rows);
 }
 
-Descriptions read_class_features(const std::string& location) {
-  Monitor silent;
-  return read_class_features(location, {}, kMaxArrayBytes, silent);
-}
-
 Descriptions read_class_gram(const std::string& location, const ClassList& classes,
                              Index memory_limit, Monitor& monitor) {
   return read_class_rows(Descriptions::Kind::kGram, location, classes, memory_limit, monitor);

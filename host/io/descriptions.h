@@ -33,9 +33,6 @@ Descriptions read_texts(const std::string& path, EmptyTexts empty = EmptyTexts::
 // The same from a file's text: the format goes by the name `source`.
 Descriptions parse_texts(std::string_view text, const std::string& source, EmptyTexts empty);
 
-// A table of a class name and then numbers, with or without a header. Sorted likewise.
-Descriptions read_class_features(const std::string& location);
-
 // Sorts bytewise, and refuses a name that occurs twice.
 Descriptions sorted_by_name(const Descriptions& descriptions);
 

@@ -5,27 +5,12 @@
 namespace wac {
 
 std::string html_escape(std::string_view text) {
+  constexpr std::string_view kMarks = "&<>\"'";
+  constexpr const char* kEntities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
   std::string escaped;
   for (const char c : printable_lines(text)) {
-    switch (c) {
-      case '&':
-        escaped += "&amp;";
-        break;
-      case '<':
-        escaped += "&lt;";
-        break;
-      case '>':
-        escaped += "&gt;";
-        break;
-      case '"':
-        escaped += "&quot;";
-        break;
-      case '\'':
-        escaped += "&#39;";
-        break;
-      default:
-        escaped += c;
-    }
+    const size_t mark = kMarks.find(c);
+    mark == std::string_view::npos ? escaped += c : escaped += kEntities[mark];
   }
   return escaped;
 }

@@ -121,9 +121,8 @@ LabelList read_label_list(const std::string& location, std::optional<Index> expe
   return list;
 }
 
-std::vector<std::string> read_labels(const std::string& location,
-                                     std::optional<Index> expected_rows) {
-  return read_label_list(location, expected_rows).labels;
+std::vector<std::string> read_labels(const std::string& location) {
+  return read_list(location, ListOf::kLabels).labels;
 }
 
 std::vector<std::string> ClassList::names_for(Index count) const {

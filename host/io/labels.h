@@ -14,8 +14,7 @@ namespace wac {
 // recurs is a header if it is a word such as "label", or one too many for `expected_rows`.
 // Any other mismatch is the caller's to report.
 LabelList read_label_list(const std::string& location, std::optional<Index> expected_rows);
-std::vector<std::string> read_labels(const std::string& location,
-                                     std::optional<Index> expected_rows = std::nullopt);
+std::vector<std::string> read_labels(const std::string& location);
 
 // The classes of a matrix's rows or columns, as --class-names gives them.
 struct ClassList {

@@ -1,22 +1,11 @@
 #include "host/io/lookalikes.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+
+#include "host/io/utf8.h"
 
 namespace wac {
 namespace {
-
-std::string without_accents(std::string_view name) {
-  std::uint8_t* plain = nullptr;
-  const auto length =
-      utf8proc_map(reinterpret_cast<const std::uint8_t*>(name.data()), std::ssize(name), &plain,
-                   static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK));
-  const std::unique_ptr<void, void (*)(void*)> owner(plain, std::free);
-  return length < 0 ? std::string(name) : std::string(plain, plain + length);
-}
 
 std::vector<size_t> variant_hashes(std::string_view name) {
   // One letter is all that tells "cat" from "bat", or "type a" from "type b".
@@ -25,7 +14,9 @@ std::vector<size_t> variant_hashes(std::string_view name) {
   constexpr size_t kLongestName = 200;
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
 
-  const std::string plain = without_accents(name.substr(0, kLongestName));
+  name = name.substr(0, kLongestName);
+  const std::string plain =
+      normal_form(name, UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK).value_or(std::string(name));
   std::vector<size_t> hashes;
   const auto add = [&](std::string variant) {
     std::erase(variant, ' ');

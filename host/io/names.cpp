@@ -1,10 +1,6 @@
 #include "host/io/names.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 #include <memory>
 #include <mutex>
 #include <numeric>
@@ -12,13 +8,10 @@
 #include "host/core/error.h"
 #include "host/io/lookalikes.h"
 #include "host/io/number_text.h"
+#include "host/io/utf8.h"
 
 namespace wac {
 namespace {
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
-}
 
 // Levenshtein's distance, over bytes.
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -78,17 +71,10 @@ bool only_count(std::vector<std::string> headings) {
 
 std::string folded_name(std::string_view name) {
   std::string letters(name);
-  if (!is_ascii(name)) {
-    const std::unique_ptr<void, void (*)(void*)> normal(
-        utf8proc_NFKC_Casefold(reinterpret_cast<const std::uint8_t*>(letters.c_str())), std::free);
-    if (normal) letters = static_cast<const char*>(normal.get());
-    // What a word processor makes of ' and -.
-    for (const auto& [typeset, typed] :
-         {std::pair{"\u2019", "'"}, {"\u2018", "'"}, {"\u2010", "-"}, {"\u2013", "-"}}) {
-      for (size_t at = letters.find(typeset); at != std::string::npos; at = letters.find(typeset))
-        letters.replace(at, std::strlen(typeset), typed);
-    }
-  }
+  // These are what a word processor makes of ' and -.
+  if (!is_ascii(name))
+    letters = normal_form(name, kNfkcCasefold, U"\u2018\u2019\u2010\u2011\u2013", "''---")
+                  .value_or(letters);
   std::string folded;
   for (const char c : letters) {
     if (c != ' ' && c != '_') {
@@ -119,15 +105,8 @@ std::string spoken_name(std::string_view name) {
 }
 
 std::string composed_name(const std::string& name) {
-  if (is_ascii(name)) return name;
-  const std::unique_ptr<void, void (*)(void*)> normal(
-      utf8proc_NFC(reinterpret_cast<const std::uint8_t*>(name.c_str())), std::free);
-  std::string composed = normal ? static_cast<const char*>(normal.get()) : name;
-  for (const std::string_view space : {"\u00A0", "\u2007", "\u202F"}) {
-    for (size_t at = 0; (at = composed.find(space, at)) != std::string::npos;)
-      composed.replace(at, space.size(), " ");
-  }
-  return composed;
+  return is_ascii(name) ? name
+                        : normal_form(name, kNfc, U"\u00A0\u2007\u202F", "   ").value_or(name);
 }
 
 std::string quoted_list(const std::vector<std::string>& names) {

@@ -202,11 +202,6 @@ std::string npy_preamble(const std::string& descriptor, const std::vector<Index>
   return std::string(kNpyMagic).append(version_and_length, 4) + header;
 }
 
-std::string npy_descriptor(NumberType type) {
-  return fmt::format("{}{}{}", type.big_endian ? '>' : '<', static_cast<char>(type.kind),
-                     type.bytes);
-}
-
 std::string npy_of_texts(const std::vector<std::string>& texts) {
   // Stores a text's code points where `out` has room, and counts them.
   const auto decode = [](const std::string& text, std::int32_t* out, Index room) {

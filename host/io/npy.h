@@ -33,7 +33,6 @@ std::vector<std::int64_t> npy_integers(const ByteSource& file);
 
 // All that comes before the values of an array in C order.
 std::string npy_preamble(const std::string& descriptor, const std::vector<Index>& shape);
-std::string npy_descriptor(NumberType type);
 // A whole file that holds a list of Unicode strings.
 std::string npy_of_texts(const std::vector<std::string>& texts);
 

@@ -1,6 +1,7 @@
 #include "host/io/npz.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/core/parallel.h"
 #include "host/io/npy.h"
@@ -11,38 +12,41 @@
 namespace wac {
 namespace {
 
-template <class T, class Output>
-void write_preamble(Output& output, const std::vector<Index>& shape) {
-  output.write(npy_preamble(npy_descriptor(NumberType::of<T>()), shape));
-}
-
-template <class T, class Output>
-void write_values(Output& output, View<const T> values) {
-  const Index run = values.stride == values.cols ? values.rows : 1;
-  for (Index r = 0; r < values.rows; r += run) {
-    output.write({reinterpret_cast<const char*>(values.row(r)), run * values.cols * sizeof(T)});
-  }
+template <class T>
+std::string preamble_of(const std::vector<Index>& shape) {
+  return npy_preamble(fmt::format("<{}{}", char{NumberType::of<T>().kind}, sizeof(T)), shape);
 }
 
 template <class T>
-void add_member(ZipWriter& zip, const std::string& name, const std::vector<Index>& shape,
-                View<const T> values) {
-  zip.begin(npz_member_name(name));
-  write_preamble<T>(zip, shape);
-  write_values(zip, values);
+std::string_view bytes_at(const T* values, Index count) {
+  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
+}
+
+template <class T>
+std::string npy_of_list(const std::vector<T>& values) {
+  return preamble_of<T>({std::ssize(values)}).append(bytes_at(values.data(), std::ssize(values)));
+}
+
+template <class Output>
+void write_values(Output& output, View<const float> values) {
+  const Index run = values.stride == values.cols ? values.rows : 1;
+  for (Index r = 0; r < values.rows && values.cols > 0; r += run)
+    output.write(bytes_at(values.row(r), run * values.cols));
 }
 
 template <class Real>
-void stream_member(ZipWriter& zip, const std::string& name, const Array& values) {
-  zip.begin(npz_member_name(name));
-  write_preamble<Real>(zip, {values.rows(), values.cols()});
-  const Index block_rows = divide_up(Index{1} << 21, values.cols() + 1);
-  MatrixOf<Real> buffer(std::min(block_rows, values.rows()), values.cols());
-  for (Index first = 0; first < values.rows(); first += block_rows) {
-    const auto block = view_of(buffer).row_range(0, std::min(block_rows, values.rows() - first));
-    values.read(first, block);
-    write_values<Real>(zip, block);
-  }
+ZipWriter::Pieces pieces_of(const Array& values) {
+  return [values, preamble = preamble_of<Real>({values.rows(), values.cols()}),
+          block = MatrixOf<Real>(), next = Index{-1}]() mutable -> std::string_view {
+    if (next < 0) {
+      next = 0;
+      return preamble;
+    }
+    block.resize(std::min(divide_up(1 << 18, values.cols() + 1), values.rows() - next),
+                 values.cols());
+    values.read(std::exchange(next, next + block.rows()), view_of(block));
+    return bytes_at(block.data(), block.size());
+  };
 }
 
 ByteSource open_member(const ZipReader& zip, const std::string& array) {
@@ -54,20 +58,12 @@ ByteSource open_member(const ZipReader& zip, const std::string& array) {
 NpzWriter::NpzWriter(const std::string& path) : zip_(std::make_unique<ZipWriter>(path)) {}
 NpzWriter::~NpzWriter() = default;
 
-void NpzWriter::add(const std::string& name, View<const float> values) {
-  add_member(*zip_, name, {values.rows, values.cols}, values);
-}
-
-void NpzWriter::add(const std::string& name, View<const double> values) {
-  add_member(*zip_, name, {values.rows, values.cols}, values);
-}
-
 void NpzWriter::add(const std::string& name, const std::vector<double>& values) {
-  add_member(*zip_, name, {std::ssize(values)}, row_view(values.data(), std::ssize(values)));
+  add_text(npz_member_name(name), npy_of_list(values));
 }
 
 void NpzWriter::add(const std::string& name, const std::vector<std::int64_t>& values) {
-  add_member(*zip_, name, {std::ssize(values)}, row_view(values.data(), std::ssize(values)));
+  add_text(npz_member_name(name), npy_of_list(values));
 }
 
 void NpzWriter::add(const std::string& name, const std::vector<std::string>& values) {
@@ -75,20 +71,21 @@ void NpzWriter::add(const std::string& name, const std::vector<std::string>& val
 }
 
 void NpzWriter::add(const std::string& name, const Array& values, Element element) {
-  (element == Element::kFloat64 ? stream_member<double> : stream_member<float>)(*zip_, name,
-                                                                                values);
+  zip_->add(npz_member_name(name),
+            element == Element::kFloat64 ? pieces_of<double>(values) : pieces_of<float>(values));
 }
 
 void NpzWriter::begin_rows(const std::string& name, Index rows, Index cols) {
-  zip_->begin(npz_member_name(name));
-  write_preamble<float>(*zip_, {rows, cols});
+  zip_->begin_last(npz_member_name(name));
+  zip_->write(preamble_of<float>({rows, cols}));
 }
 
 void NpzWriter::add_rows(View<const float> values) { write_values(*zip_, values); }
 
-void NpzWriter::add_text(const std::string& name, std::string_view bytes) {
-  zip_->begin(name);
-  zip_->write(bytes);
+void NpzWriter::add_text(const std::string& name, std::string bytes) {
+  zip_->add(name, [bytes = std::move(bytes), is_given = false]() mutable {
+    return std::exchange(is_given, true) ? std::string_view() : bytes;
+  });
 }
 
 void NpzWriter::commit() { zip_->commit(); }
@@ -139,7 +136,7 @@ Array NpzReader::array(const std::string& name) const {
 
 void write_npy(const std::string& path, View<const float> values) {
   AtomicFile file(path);
-  write_preamble<float>(file, {values.rows, values.cols});
+  file.write(preamble_of<float>({values.rows, values.cols}));
   write_values(file, values);
   file.commit();
 }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "host/io/array.h"
@@ -15,25 +14,23 @@ class ZipReader;
 class ZipWriter;
 
 // Writes an uncompressed archive that numpy.load opens without pickle. Equal contents give equal
-// bytes. Each add() writes at once; the file at `path` changes only in commit().
+// bytes. The file at `path` changes only in commit().
 class NpzWriter {
  public:
   explicit NpzWriter(const std::string& path);
   ~NpzWriter();
 
-  // Each becomes the member `name`.npy. Views have two dimensions and vectors one.
-  void add(const std::string& name, View<const float> values);
-  void add(const std::string& name, View<const double> values);
+  // Each becomes the member `name`.npy.
   void add(const std::string& name, const std::vector<double>& values);
   void add(const std::string& name, const std::vector<std::int64_t>& values);
   void add(const std::string& name, const std::vector<std::string>& values);
-  // Streams the rows, as Element::kFloat32 or Element::kFloat64.
+  // As Element::kFloat32 or Element::kFloat64. Its rows are read later, by commit() at the latest.
   void add(const std::string& name, const Array& values, Element element);
-  // A float32 member whose rows then come through add_rows(), before any other member.
+  // The last member, of float32, whose rows then come through add_rows().
   void begin_rows(const std::string& name, Index rows, Index cols);
   void add_rows(View<const float> values);
   // A member with exactly this name, such as manifest.json.
-  void add_text(const std::string& name, std::string_view bytes);
+  void add_text(const std::string& name, std::string bytes);
 
   void commit();
 

@@ -1,7 +1,7 @@
 #include "host/io/number_text.h"
 
-#include <fast_float/fast_float.h>
-
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 
 namespace wac {
@@ -11,11 +11,18 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
   const bool is_negated = text.starts_with(kMinusSign);
   if (is_negated) text.remove_prefix(kMinusSign.size());
   if (text.starts_with('+')) text.remove_prefix(1);
+  std::string respelt;
+  if (decimal_mark != '.') {
+    if (text.find('.') != std::string_view::npos) return std::nullopt;
+    std::ranges::replace(respelt = text, decimal_mark, '.');
+    text = respelt;
+  }
   double value = 0;
-  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
-  const auto [end, error] =
-      fast_float::from_chars_advanced(text.begin(), text.end(), value, options);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc::invalid_argument || end != text.end()) return std::nullopt;
+  // Out of range, it is left 0, which is right only for a negative exponent.
+  if (error != std::errc() && text.find('-', 1) == std::string_view::npos)
+    value = text.starts_with('-') ? -HUGE_VAL : HUGE_VAL;
   return is_negated ? -value : value;
 }
 

@@ -1,12 +1,13 @@
 #include "host/io/printable.h"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
+
+#include "host/io/utf8.h"
 
 namespace wac {
 namespace {
 
-bool is_control(std::int32_t point) {
+bool is_control(std::uint32_t point) {
   return point < ' ' || (point >= 0x7f && point <= 0x9f) || (point >= 0x2028 && point <= 0x202e) ||
          (point >= 0x2066 && point <= 0x2069) || (point >= 0xdc80 && point <= 0xdc9f);
 }
@@ -15,17 +16,12 @@ std::string with_escapes(std::string_view text, bool keeps_layout) {
   std::string safe;
   safe.reserve(text.size());
   while (!text.empty()) {
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-    std::int32_t point = 0;
-    auto length = utf8proc_iterate(bytes, std::ssize(text), &point);
-    if (length < 0) {
-      point = 0xdc00 + *bytes;
-      length = 1;
-    }
+    const std::string_view before = text;
+    const std::uint32_t point = take_character(text);
     const bool is_escaped =
         is_control(point) && !(keeps_layout && (point == '\n' || point == '\t'));
-    is_escaped ? safe += fmt::format("\\u{:04x}", point) : safe += text.substr(0, length);
-    text.remove_prefix(length);
+    is_escaped ? safe += fmt::format("\\u{:04x}", point)
+               : safe += before.substr(0, before.size() - text.size());
   }
   return safe;
 }

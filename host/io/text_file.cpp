@@ -1,7 +1,6 @@
 #include "host/io/text_file.h"
 
 #include <iconv.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -13,6 +12,7 @@
 #include "host/core/error.h"
 #include "host/io/foreign_formats.h"
 #include "host/io/size_limits.h"
+#include "host/io/utf8.h"
 
 namespace wac {
 namespace {
@@ -26,14 +26,10 @@ std::string place_after(std::string_view text) {
                      std::ranges::count_if(line, [](char c) { return (c & 0xc0) != 0x80; }) + 1);
 }
 
-// The bytes of the white space that `text` starts with, taken one character at a time.
-size_t leading_space_bytes(std::string_view text) {
-  std::int32_t point = 0;
-  const auto length = utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()),
-                                       std::ssize(text), &point);
-  const bool is_space = length > 0 && ((point >= '\t' && point <= '\r') ||
-                                       utf8proc_category(point) == UTF8PROC_CATEGORY_ZS);
-  return is_space ? length : 0;
+// Removes the first character, and tells whether that was white space.
+bool take_space(std::string_view& text) {
+  const std::int32_t point = take_character(text);
+  return (point >= '\t' && point <= '\r') || utf8proc_category(point) == UTF8PROC_CATEGORY_ZS;
 }
 
 }  // namespace
@@ -114,11 +110,11 @@ std::string read_text_file(const std::string& path) {
 std::string_view trimmed(std::string_view text) {
   const auto is_plain = [](unsigned char c) { return c > ' ' && c < 0x80; };
   if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
-  while (const size_t length = leading_space_bytes(text)) text.remove_prefix(length);
+  for (std::string_view rest = text; !rest.empty() && take_space(rest);) text = rest;
   while (!text.empty()) {
     size_t last = text.size() - 1;
     while (last > 0 && (text[last] & 0xc0) == 0x80) --last;
-    if (leading_space_bytes(text.substr(last)) == 0) break;
+    if (std::string_view end = text.substr(last); !take_space(end)) break;
     text.remove_suffix(text.size() - last);
   }
   return text;

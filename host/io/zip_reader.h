@@ -8,11 +8,10 @@
 
 namespace wac {
 
-// A zip archive whose members are stored or deflated. For one thread at a time.
+// A zip archive whose members are stored or deflated.
 class ZipReader {
  public:
   explicit ZipReader(ByteSource file);
-  ~ZipReader();
 
   const std::vector<std::string>& names() const { return names_; }
 
@@ -25,7 +24,7 @@ class ZipReader {
  private:
   struct Archive;
 
-  std::unique_ptr<Archive> archive_;
+  std::shared_ptr<Archive> archive_;
   std::vector<std::string> names_;
 };
 

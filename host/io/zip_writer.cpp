@@ -1,75 +1,130 @@
 #include "host/io/zip_writer.h"
 
-#include <minizip/zip.h>
-
-#include <utility>
+#include <zip.h>
 
 #include "host/core/error.h"
 
 namespace wac {
 
 template <class Action>
-bool ZipWriter::attempt(Action action) noexcept {
+Index ZipWriter::attempt(Action action) noexcept {
   try {
-    if (!failure_) action();
+    return action();
   } catch (...) {
-    failure_ = std::current_exception();
+    if (!failure_) failure_ = std::current_exception();
+    return -1;
   }
-  return !failure_;
 }
 
 ZipWriter::ZipWriter(const std::string& path) : file_(path) {
   file_.seek(0);  // each header is completed after its member, so a pipe is refused here
-  zlib_filefunc64_def callbacks{
-      .zopen64_file = [](void* self, const void*, int) { return self; },
-      .zwrite_file =
-          [](void* self, void*, const void* bytes, uLong count) {
-            auto& zip = *static_cast<ZipWriter*>(self);
-            return zip.attempt([&] {
-              zip.file_.write({static_cast<const char*>(bytes), count});
-            })
-                       ? count
-                       : 0;
-          },
-      .ztell64_file = [](void* self, void*) -> ZPOS64_T {
-        return static_cast<ZipWriter*>(self)->file_.position();
-      },
-      .zseek64_file =
-          [](void* self, void*, ZPOS64_T position, int /*from the start*/) {
-            auto& zip = *static_cast<ZipWriter*>(self);
-            return zip.attempt([&] { zip.file_.seek(static_cast<Index>(position)); }) ? 0L : -1L;
-          },
-      .zclose_file = [](void*, void*) { return 0; },
-      .zerror_file = [](void*, void*) { return 0; },
-      .opaque = this};
-  archive_ = zipOpen2_64("", APPEND_STATUS_CREATE, nullptr, &callbacks);
-  check(archive_ == nullptr ? ZIP_INTERNALERROR : ZIP_OK);
+  const auto serve = [](void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+    ZipWriter& writer = *static_cast<ZipWriter*>(self);
+    return writer.attempt([&]() -> Index {
+      switch (command) {
+        case ZIP_SOURCE_SUPPORTS:
+          return ZIP_SOURCE_SUPPORTS_WRITABLE;
+        case ZIP_SOURCE_WRITE:
+          if (writer.pending_.append(static_cast<char*>(data), length).size() >= 1 << 18)
+            writer.flush();
+          return static_cast<Index>(length);
+        case ZIP_SOURCE_TELL_WRITE:
+          return writer.file_.position() + std::ssize(writer.pending_);
+        case ZIP_SOURCE_SEEK_WRITE:  // always from the start
+          writer.flush();
+          writer.file_.seek(static_cast<zip_source_args_seek_t*>(data)->offset);
+          return 0;
+        default:
+          return 0;
+      }
+    });
+  };
+  archive_ =
+      zip_open_from_source(zip_source_function_create(serve, this, nullptr), ZIP_TRUNCATE, nullptr);
+  if (archive_ == nullptr) throw std::bad_alloc();
 }
 
-ZipWriter::~ZipWriter() { zipClose(archive_, nullptr); }
-
-void ZipWriter::check(int status) const {
-  if (failure_) std::rethrow_exception(failure_);
-  if (status != ZIP_OK) throw Failure("cannot write a zip archive: minizip's error {}", status);
-}
-
-void ZipWriter::begin(const std::string& member) {
-  constexpr uLong kFirstOfJanuary1980 = 0x00210000;
-  const zip_fileinfo info{.dosDate = kFirstOfJanuary1980};
-  check(zipOpenNewFileInZip64(archive_, member.c_str(), &info, nullptr, 0, nullptr, 0, nullptr,
-                              /*method=*/0, /*level=*/0, /*zip64=*/1));
-}
-
-void ZipWriter::write(std::string_view bytes) {
-  constexpr size_t kLongestWrite = 1 << 30;
-  for (size_t done = 0; done < bytes.size(); done += kLongestWrite) {
-    const std::string_view part = bytes.substr(done, kLongestWrite);
-    check(zipWriteInFileInZip(archive_, part.data(), part.size()));
+ZipWriter::~ZipWriter() {
+  if (closer_.joinable()) {
+    offered_ = {};
+    hand_over(true);
+    closer_.join();
   }
+  zip_discard(archive_);
+}
+
+void ZipWriter::add(const std::string& member, Pieces pieces) {
+  const auto serve = [](void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+    Member& own = *static_cast<Member*>(self);
+    return own.writer.attempt([&]() -> Index {
+      if (command == ZIP_SOURCE_SUPPORTS) return ZIP_SOURCE_SUPPORTS_READABLE;
+      if (command != ZIP_SOURCE_READ || !own.next) return 0;
+      if (own.piece.empty()) own.piece = own.next();
+      const size_t count = own.piece.copy(static_cast<char*>(data), length);
+      own.piece.remove_prefix(count);
+      if (count == 0) own.next = nullptr;  // which frees its memory
+      return static_cast<Index>(count);
+    });
+  };
+  constexpr zip_uint16_t kFirstOfJanuary1980 = 0x21;
+  zip_source_t* source = zip_source_function(
+      archive_, serve, &members_.emplace_back(Member{*this, std::move(pieces)}));
+  const Index index = zip_file_add(archive_, member.c_str(), source, 0);
+  if (index < 0) {
+    zip_source_free(source);
+    throw Failure("cannot add {} to an archive: {}", member, zip_strerror(archive_));
+  }
+  zip_set_file_compression(archive_, index, ZIP_CM_STORE, 0);
+  zip_file_set_dostime(archive_, index, 0, kFirstOfJanuary1980, 0);
+}
+
+void ZipWriter::flush() {
+  file_.write(pending_);
+  pending_.clear();
+}
+
+void ZipWriter::close() {
+  attempt([&] {
+    if (zip_close(archive_) != 0)
+      throw Failure("cannot write an archive: {}", zip_strerror(archive_));
+    archive_ = nullptr;
+    flush();
+    return 0;
+  });
+}
+
+void ZipWriter::hand_over(bool to_closer) {
+  std::unique_lock lock(mutex_);
+  is_closers_turn_ = to_closer;
+  turn_changed_.notify_one();
+  turn_changed_.wait(lock, [&] { return is_closers_turn_ != to_closer || is_closed_; });
+}
+
+void ZipWriter::begin_last(const std::string& member) {
+  add(member, [this] {
+    hand_over(false);
+    return offered_;
+  });
+  std::unique_lock lock(mutex_);
+  is_closers_turn_ = true;
+  closer_ = std::thread([this] {
+    close();
+    const std::lock_guard closing(mutex_);
+    is_closed_ = true;
+    turn_changed_.notify_one();
+  });
+  turn_changed_.wait(lock, [&] { return !is_closers_turn_ || is_closed_; });
+}
+
+void ZipWriter::write(std::string_view piece) {
+  offered_ = piece;
+  hand_over(true);
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 void ZipWriter::commit() {
-  check(zipClose(std::exchange(archive_, nullptr), nullptr));
+  closer_.joinable() ? write({}) : close();
+  if (failure_) std::rethrow_exception(failure_);
   file_.commit();
 }
 

@@ -38,11 +38,13 @@ class ModelWriter {
   }
 
  private:
+  // The values must last until the file is committed.
+  static Array borrowed(const Matrix& values, const std::string& name) {
+    return Array::borrow(values.data(), Element::kFloat64, values.rows(), values.cols(),
+                         values.cols(), 1, name);
+  }
   void add_in_precision(const std::string& name, const Matrix& values) {
-    file_.add(name,
-              Array::borrow(values.data(), Element::kFloat64, values.rows(), values.cols(),
-                            values.cols(), 1, name),
-              element());
+    file_.add(name, borrowed(values, name), element());
   }
   Element element() const {
     return model_.images.is_double ? Element::kFloat64 : Element::kFloat32;
@@ -75,7 +77,7 @@ class ModelWriter {
         lengths.push_back(std::ssize(text));
       }
     }
-    file_.add_text(kTexts, texts);
+    file_.add_text(kTexts, std::move(texts));
     file_.add("text_lengths", lengths);
     add_per_class("text_counts",
                   [](const ClassRecord& record) { return std::ssize(record.description.texts); });
@@ -100,16 +102,17 @@ class ModelWriter {
       const bool is_single =
           std::ranges::all_of(values, [](double x) { return static_cast<float>(x) == x; });
       file_.add("vectors/" + kind,
-                Array::borrow(values.data(), Element::kFloat64, std::ssize(classes), width, width,
-                              1, kind),
+                Array::own(Matrix(Matrix::Map(values.data(), std::ssize(classes), width)), kind),
                 is_single ? Element::kFloat32 : Element::kFloat64);
     }
     file_.add("attribute_headings", model_.attribute_headings);
+    file_.add("stop_words", model_.options.descriptions.text_language().stop_words);
 
     for (const auto& [kind, learnt, seen] : model_.descriptions.kinds) {
       save_sparse(file_, fmt::format("{}/seen_", kind->name), seen);
       for (const auto& [name, values] : learnt)
-        file_.add(fmt::format("{}/learnt/{}", kind->name, name), view_of(values));
+        file_.add(fmt::format("{}/learnt/{}", kind->name, name), borrowed(values, name),
+                  Element::kFloat64);
       for (const auto& [name, words] : learnt.words)
         file_.add(fmt::format("{}/words/{}", kind->name, name), words);
     }
@@ -124,15 +127,18 @@ class ModelWriter {
     add_in_precision("scatter", model_.scatter);
     if (!model_.method->is_editable() || !model_.has_records()) return;
 
-    add_in_precision("sums", model_.stacked(&ClassPhotos::sum));
-    add_in_precision("looks", model_.stacked(&ClassPhotos::look));
-    const auto exemplars = [](const ClassRecord& record) { return record.photos.exemplars.rows(); };
-    add_per_class("exemplar_counts", exemplars);
-    file_.begin_rows("exemplars",
-                     std::transform_reduce(model_.classes.begin(), model_.classes.end(), Index{0},
-                                           std::plus(), exemplars),
-                     model_.images.input_cols());
-    for (const Index c : model_.seen()) file_.add_rows(view_of(model_.classes[c].photos.exemplars));
+    file_.add("sums", Array::own(model_.stacked(&ClassPhotos::sum), "sums"), element());
+    file_.add("looks", Array::own(model_.stacked(&ClassPhotos::look), "looks"), element());
+    add_per_class("exemplar_counts",
+                  [](const ClassRecord& record) { return record.photos.exemplars.rows(); });
+    const Index cols = model_.images.input_cols();
+    std::vector exemplars{Array::own(Matrix(0, cols), "")};
+    for (const ClassRecord& record : model_.classes) {
+      const auto& own = record.photos.exemplars;
+      exemplars.push_back(
+          Array::borrow(own.data(), Element::kFloat32, own.rows(), cols, cols, 1, ""));
+    }
+    file_.add("exemplars", Array::stack(exemplars), Element::kFloat32);
   }
 
   const Model& model_;
@@ -169,9 +175,8 @@ class ModelReader {
   }
 
  private:
-  template <class Real = double>
-  MatrixOf<Real> matrix(const std::string& name, Index rows, Index cols) const {
-    MatrixOf<Real> values = file_.matrix<Real>(name);
+  Matrix matrix(const std::string& name, Index rows, Index cols) const {
+    Matrix values = file_.matrix<double>(name);
     require_sound((rows == Learnt::kAny || values.rows() == rows) &&
                       (cols == Learnt::kAny || values.cols() == cols) &&
                       std::isfinite(values.sum()),
@@ -249,6 +254,10 @@ class ModelReader {
             .assign(values.row(i).begin(), values.row(i).end());
     }
     model_.attribute_headings = file_.strings("attribute_headings");
+    if (file_.has("stop_words")) {
+      auto& words = model_.options.descriptions.recorded_stop_words = file_.strings("stop_words");
+      require_sound(std::ranges::is_sorted(*words), "stop words");
+    }
 
     for (const std::string kind : manifest_.at("descriptions")) {
       FittedKind& fitted = model_.descriptions.kinds.emplace_back(
@@ -276,15 +285,18 @@ class ModelReader {
     if (!model_.method->is_editable()) return;
 
     const Integers counts = per_class("exemplar_counts");
-    const auto exemplars = matrix<float>("exemplars", std::reduce(counts.begin(), counts.end()),
-                                         model_.images.input_cols());
+    const Array exemplars = file_.array("exemplars");
+    require_sound(exemplars.rows() == std::reduce(counts.begin(), counts.end()) &&
+                      exemplars.cols() == model_.images.input_cols(),
+                  "exemplars");
     const Matrix sums = matrix("sums", seen, cols);
     const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
     for (Index c = 0, row = 0; c < seen; row += counts[c++]) {
       ClassPhotos& photos = model_.classes[c].photos;
       photos.sum = sums.row(c);
       photos.look = looks.row(c);
-      photos.exemplars = exemplars.middleRows(row, counts[c]);
+      photos.exemplars.resize(counts[c], exemplars.cols());
+      exemplars.read(row, view_of(photos.exemplars));
     }
   }
 

@@ -20,7 +20,7 @@ std::vector<std::string> terms_of_document(const Corpus& corpus, Index document)
   return terms;
 }
 
-std::vector<std::string> terms_in(std::string_view text, Stemming stemming = Stemming::kEnglish) {
+std::vector<std::string> terms_in(std::string_view text, Stemming stemming = Stemming::kSnowball) {
   return terms_of_document(tokenize({&text, 1}, stemming), 0);
 }
 
@@ -49,14 +49,14 @@ TEST(Tokenize, KeepsOtherScripts) {
 
 TEST(Tokenize, SpellsATermAsItsCommonestWord) {
   const std::string_view texts[] = {"Striped stripe", "", "STRIPES wing stripes"};
-  const Corpus corpus = tokenize(texts, Stemming::kEnglish);
+  const Corpus corpus = tokenize(texts, Stemming::kSnowball);
   EXPECT_THAT(corpus.terms, ElementsAre("stripe", "wing"));
   EXPECT_THAT(corpus.spellings, ElementsAre("stripes", "wing"));
   EXPECT_THAT(corpus.documents,
               ElementsAre(ElementsAre(0, 0), ElementsAre(), ElementsAre(0, 1, 0)));
 }
 
-TEST(Tokenize, TakesNoTexts) { EXPECT_TRUE(tokenize({}, Stemming::kEnglish).terms.empty()); }
+TEST(Tokenize, TakesNoTexts) { EXPECT_TRUE(tokenize({}, Stemming::kSnowball).terms.empty()); }
 
 TEST(Tokenize, NamesATextThatIsNotUtf8) {
   const std::string_view texts[] = {"fine", "caf\xe9"};
@@ -79,7 +79,7 @@ TEST(Tokenize, EqualsFoldingAndSplittingWholeTextsOnAnyNumberOfThreads) {
     RC_ASSERT(std::ranges::is_sorted(corpus.terms));
     for (Index i = 0; i < std::ssize(texts); ++i) {
       auto words = split_words(fold_text(texts[i]).value_or("invalid"));
-      std::erase_if(words, is_stop_word);
+      Language().keep_content(words);
       RC_ASSERT(terms_of_document(corpus, i) == words);
     }
   }));

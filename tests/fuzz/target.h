@@ -3,6 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <memory>
 #include <string>
 
 #include "host/core/error.h"
@@ -18,6 +22,21 @@ void allowing_refusal(Action action) {
     action();
   } catch (const InputError&) {
   }
+}
+
+// A folder of this process's own.
+inline const std::filesystem::path& scratch_folder() {
+  static std::string name = std::filesystem::temp_directory_path() / "wac-fuzz-XXXXXX";
+  static const std::filesystem::path kFolder = mkdtemp(name.data());
+  static const std::shared_ptr<void> kRemover(nullptr, [](void*) { remove_all(kFolder); });
+  return kFolder;
+}
+
+// The path of a file there that holds the bytes.
+inline std::string as_file(const std::string& name, std::string_view bytes) {
+  std::filesystem::remove(scratch_folder() / name);  // ext4 flushes a file that is rewritten
+  std::ofstream(scratch_folder() / name, std::ios::binary) << bytes;
+  return scratch_folder() / name;
 }
 
 }  // namespace wac

@@ -1,14 +1,18 @@
 #include "host/io/npz.h"
 
 #include <fcntl.h>
-#include <minizip/zip.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <zip.h>
+#include <zlib.h>
 
 #include <csignal>
+#include <random>
 
+#include "host/core/parallel.h"
 #include "host/io/atomic_file.h"
+#include "host/io/checksum.h"
 #include "host/io/labels.h"
 #include "host/io/npy.h"
 #include "tests/io/fixture.h"
@@ -20,7 +24,7 @@ class NpzTest : public FileTest {
  protected:
   std::string write_sample(const std::string& name) const {
     NpzWriter writer(path(name));
-    writer.add("features", view_of(values_));
+    writer.add("features", Array::own(values_, "values"), Element::kFloat64);
     writer.add("labels", Names{"émeu", "鳥 🐦", "x"});
     writer.add("paths", Names{"a.jpg", "b.jpg", "c.jpg"});
     writer.add("counts", std::vector<std::int64_t>{1, -2, INT64_MAX});
@@ -29,13 +33,14 @@ class NpzTest : public FileTest {
     return path(name);
   }
 
-  void append_archive(const std::string& file, int method) const {
+  std::string write_member(int method) const {
     const std::string member =
         npy_preamble("<f8", {3, 400}) + bytes_of(values_.data(), values_.size());
-    zipFile zip = zipOpen64(file.c_str(), APPEND_STATUS_CREATEAFTER);
-    zipOpenNewFileInZip(zip, "x.npy", nullptr, nullptr, 0, nullptr, 0, nullptr, method, 6);
-    zipWriteInFileInZip(zip, member.data(), member.size());
-    zipClose(zip, nullptr);
+    zip_t* zip = zip_open(path("a.npz").c_str(), ZIP_CREATE, nullptr);
+    zip_file_add(zip, "x.npy", zip_source_buffer(zip, member.data(), member.size(), 0), 0);
+    zip_set_file_compression(zip, 0, method, 0);
+    zip_close(zip);
+    return path("a.npz");
   }
 
   Index files_in_folder() const {
@@ -64,10 +69,14 @@ TEST_F(NpzTest, ReadsBackWhatWasWritten) {
 TEST_F(NpzTest, WritesStridedStreamedAndEmptyArrays) {
   const Matrix large = counting_matrix(2100, 1000);
   NpzWriter writer(path("a.npz"));
-  writer.add("strided", view_of(values_).col_range(1, 2));
   writer.add("streamed", Array::own(large, "large"), Element::kFloat32);
-  writer.add("no_rows", View<const float>{nullptr, 0, 4, 4});
+  writer.add("no_rows", Array::own(Matrix(0, 4), "none"), Element::kFloat32);
   writer.add("no_names", Names{});
+  const MatrixOf<float> singles = values_.cast<float>();
+  writer.begin_rows("strided", 3, 2);
+  writer.add_rows(view_of(singles).col_range(1, 2).row_range(0, 1));
+  writer.add_rows(view_of(singles).col_range(1, 2).row_range(1, 0));
+  writer.add_rows(view_of(singles).col_range(1, 2).row_range(1, 2));
   writer.commit();
   const NpzReader reader(path("a.npz"));
   EXPECT_TRUE(same(reader.matrix<double>("strided"), values_.middleCols(1, 2)));
@@ -92,16 +101,61 @@ TEST_F(NpzTest, ServesAsFeaturesLabelsAndRowNames) {
 }
 
 TEST_F(NpzTest, UnpacksADeflatedMemberOnlyWithinTheLimit) {
-  append_archive(write("a.npz", ""), Z_DEFLATED);
+  write_member(ZIP_CM_DEFLATE);
   EXPECT_TRUE(same(open_array(path("a.npz"), "", kAmpleMemory).load(), values_));
   EXPECT_REFUSED(open_array(path("a.npz"), "", 1000), "must be read whole");
 }
 
 TEST_F(NpzTest, FindsAMemberPastFourGigabytes) {
-  const std::string file = write("a.npz", "");
-  std::filesystem::resize_file(file, Index{5} << 30);
-  append_archive(file, /*method=*/0);
-  EXPECT_TRUE(same(open_array(file, "", 0).load(), values_));
+  // A zip64 archive whose one member follows a hole.
+  constexpr std::uint64_t kHole = std::uint64_t{5} << 30;
+  constexpr std::uint32_t kSeeZip64 = 0xffffffff;
+  const auto packed = [](auto... numbers) { return (bytes_of(&numbers, 1) + ...); };
+  write_member(ZIP_CM_STORE);
+  const std::string small = contents("a.npz");
+  const std::string member = small.substr(0, small.rfind("PK\1\2"));
+  const std::string entry = small.substr(member.size(), 46 + 5)
+                                .replace(30, 2, packed(short{12}))
+                                .replace(42, 4, packed(kSeeZip64)) +
+                            packed(short{1}, short{8}, kHole);
+  const std::uint64_t index_at = kHole + member.size();
+  std::filesystem::resize_file(write("a.npz", ""), kHole);
+  std::ofstream(path("a.npz"), std::ios::app)
+      << member << entry << "PK\6\6"
+      << packed(44L, short{45}, short{45}, 0L, 1L, 1L, entry.size(), index_at) << "PK\6\7"
+      << packed(0, index_at + entry.size(), 1) << "PK\5\6"
+      << packed(0, short{1}, short{1}, static_cast<int>(entry.size()), kSeeZip64, short{0});
+  EXPECT_TRUE(same(open_array(path("a.npz"), "", 0).load(), values_));
+}
+
+TEST_F(NpzTest, ReadsAStoredMemberInAnyOrderOnSeveralThreads) {
+  const Matrix large = counting_matrix(3000, 500);
+  NpzWriter writer(path("a.npz"));
+  writer.add("x", Array::own(large, "large"), Element::kFloat64);
+  writer.add("y", Array::own(Matrix(-large), "large"), Element::kFloat64);
+  writer.commit();
+  const NpzReader reader(path("a.npz"));
+  const Array x = reader.array("x");
+  const Array y = reader.array("y");
+  const ThreadLimit threads(4);
+  parallel_for(400, [&](Index i) {
+    const Index row = i * 1237 % 3000;
+    EXPECT_TRUE(same(x.select_rows({row}).load(), large.row(row)));
+    EXPECT_TRUE(same(y.select_rows({row}).load(), -large.row(row)));
+  });
+}
+
+TEST(Checksum, IsZlibsAtAnyLength) {
+  std::mt19937 random(1);
+  std::string bytes((9 << 20) + 3, 0);
+  std::ranges::generate(bytes, random);
+  std::vector<size_t> lengths{0, 1, 4799, 4800, 4807, 4808, 1 << 17, (1 << 22) + 1, bytes.size()};
+  for (int i = 0; i < 100; ++i) lengths.push_back(random() % 300'000);
+  for (const size_t length : lengths) {
+    EXPECT_EQ(checksum_of(ByteSource::own(bytes.substr(0, length), "bytes")),
+              crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), length))
+        << length;
+  }
 }
 
 TEST_F(NpzTest, NeverMisreadsADamagedFile) {
@@ -136,15 +190,18 @@ TEST_F(NpzTest, AFullDiskLeavesTheOldFile) {
   const rlimit small{1000, usual.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  std::string message;
-  try {
-    write_sample("a.npz");
-  } catch (const Failure& failure) {
-    message = failure.what();
-  }
+  const auto is_too_large =
+      testing::ThrowsMessage<Failure>(testing::HasSubstr("a.npz: File too large"));
+  const auto stream_rows = [&] {
+    const MatrixOf<float> rows = MatrixOf<float>::Ones(1000, 1000);
+    NpzWriter writer(path("a.npz"));
+    writer.begin_rows("rows", 2000, 1000);
+    writer.add_rows(view_of(rows));
+  };
+  EXPECT_THAT([&] { write_sample("a.npz"); }, is_too_large);
+  EXPECT_THAT(stream_rows, is_too_large);
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, handler);
-  EXPECT_THAT(message, testing::HasSubstr("a.npz: File too large"));
   EXPECT_EQ(contents("a.npz"), "old");
   EXPECT_EQ(files_in_folder(), 1);
 }
@@ -152,6 +209,7 @@ TEST_F(NpzTest, AFullDiskLeavesTheOldFile) {
 TEST_F(NpzTest, AKillOrAnAbandonedWriteLeavesTheOldFile) {
   const std::string file = write("a.npz", "old");
   NpzWriter(file).add_text("a", "b");
+  NpzWriter(file).begin_rows("a", 2, 2);
   EXPECT_EQ(files_in_folder(), 1);
   const pid_t child = fork();
   if (child == 0) {

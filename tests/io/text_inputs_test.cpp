@@ -1,8 +1,8 @@
 #include <rapidcheck.h>
 
 #include "host/io/array.h"
+#include "host/io/class_features.h"
 #include "host/io/csv_output.h"
-#include "host/io/descriptions.h"
 #include "host/io/html.h"
 #include "host/io/labels.h"
 #include "host/io/names.h"
@@ -15,7 +15,8 @@ namespace {
 class TextInputTest : public FileTest {
  protected:
   Descriptions features(std::string_view text) const {
-    return read_class_features(write("a.csv", text));
+    Monitor silent;
+    return read_class_features(write("a.csv", text), {}, kAmpleMemory, silent);
   }
   Matrix numbers(std::string_view text) const {
     return open_array(write("a.csv", text), "", kAmpleMemory).load();
@@ -24,6 +25,11 @@ class TextInputTest : public FileTest {
     return read_texts(write(name, text));
   }
 };
+
+TEST_F(TextInputTest, NumbersBeyondADoubleAreZeroOrRefused) {
+  EXPECT_TRUE(same(numbers("1e-400;-2,5e-1\n-1e-999;2,5\n"), Matrix{{0, -0.25}, {0, 2.5}}));
+  EXPECT_REFUSED(numbers("1,2\n3,-1e400\n"), "'-1e400' is infinite");
+}
 
 TEST_F(TextInputTest, SpreadsheetFormsGiveTheCleanResult) {
   const std::u16string utf16 = u"\ufeffclass\tx\ty\r\nb\t1.5\t-2\r\né\t0.25\t3\r\n";
@@ -75,8 +81,8 @@ TEST_F(TextInputTest, ReadsLabelLists) {
   EXPECT_EQ(read_labels(write("a.txt", "3.0\n1.000e+01\n007\n")), (Names{"3", "10", "007"}));
   EXPECT_EQ(read_labels(write("a.txt", "1.0\n1.1\n")), (Names{"1.0", "1.1"}));
   EXPECT_EQ(read_labels(write("a.csv", "Birds\nLabel\na\nb\n")), (Names{"a", "b"}));
-  EXPECT_EQ(read_labels(write("a.csv", "Art\na\nb\n"), 2), (Names{"a", "b"}));
-  EXPECT_EQ(read_labels(write("a.csv", "a\na\nb\n"), 2), (Names{"a", "a", "b"}));
+  EXPECT_EQ(read_label_list(write("a.csv", "Art\na\nb\n"), 2).labels, (Names{"a", "b"}));
+  EXPECT_EQ(read_label_list(write("a.csv", "a\na\nb\n"), 2).labels, (Names{"a", "a", "b"}));
   EXPECT_EQ(read_labels(write("a.csv", "image,class\n1.jpg,a\n2.jpg,b\n")), (Names{"a", "b"}));
   EXPECT_EQ(read_labels(path("a.csv") + ":image"), (Names{"1.jpg", "2.jpg"}));
   EXPECT_EQ(read_labels(write("12:00.txt", "a\n")), Names{"a"});

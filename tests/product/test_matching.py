@@ -196,6 +196,28 @@ def test_class_embeddings_need_no_encoder_and_no_photos(world, files):
     assert {source["name"] for source in written[0]["sources"]} == {"embedding", "seen classes"}
 
 
+def test_a_class_with_no_embedding_among_matched_ones_is_refused(world, files):
+    def rows(name, kept):
+        np.savez(name, features=world.name_vectors[kept], classes=world.names[kept])
+        return f"--class-embeddings={name}"
+
+    train = "train", *files, "--texts=texts.json", "-o", "model.wac"
+    for lacking in 0, -1:  # a seen class, and an unseen one
+        given = rows("some.npz", np.delete(np.arange(len(world.names)), lacking))
+        assert f"no embedding for '{world.names[lacking]}'" in refusal(*train, given)
+    run(*train, given, "--set=matching=false")
+    run(*train, rows("all.npz", slice(None)))
+    with open("new.json", "w") as file:
+        json.dump({"new": world.texts[0] + " Again."}, file)
+    write = "write", "model.wac", "--texts=new.json", "-o", "model.wac"
+    assert "no embedding for 'new'" in refusal(*write)
+
+
+def test_evaluation_asks_for_images(world, files):
+    message = refusal("evaluate", "--names=names.txt", "--encoder", world.encoder)
+    assert "evaluate needs labelled images" in message
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_takes_an_encoders_vectors(world, method):
     for encoders in {}, {"encoder": None, "text_encoder": world.encoder}:

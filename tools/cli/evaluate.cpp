@@ -38,7 +38,12 @@ Evaluation evaluate_as_asked(const Context& context, const EvaluateArguments& ar
                            read_names(unseen.front()), unseen.front());
   }
   check_methods(arguments.options);  // before the data, which may take long to read
-  ListedData data = list_data(context, arguments.data);
+  if (!arguments.data.images.has_images() && arguments.data.folder.empty()) {
+    throw InputError(
+        "evaluate needs labelled images to measure on: give --photos, --features with --labels, "
+        "or --dataset");
+  }
+  ListedData data = list_data(context, arguments.data, arguments.options.training.settings);
   if (!data.listed.waiting_root.empty()) {
     ListedData unread = data;
     unread.dataset.images = {};
@@ -110,9 +115,10 @@ void add_evaluate(CLI::App& app, Common& common) {
   add_setting_options(command, arguments.options.training);
   add_data_options(command, arguments.data);
   CLI::Option* model = add_model(command, arguments.model);
-  for (const char* option : {"--unseen", "--folds", "--groups", "--repeats", "--method", "--scores",
-                             "--set", "--no-tune", "--word-vectors", "--dataset", "--texts",
-                             "--class-features", "--class-gram"}) {
+  for (const char* option :
+       {"--unseen", "--folds", "--groups", "--repeats", "--method", "--scores", "--set",
+        "--no-tune", "--word-vectors", "--dataset", "--texts", "--class-features", "--class-gram",
+        "--class-embeddings", "--names", "--language"}) {
     model->excludes(command.get_option(option));
   }
 }

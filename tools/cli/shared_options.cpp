@@ -161,6 +161,13 @@ void add_setting_options(CLI::App& command, TrainOptions& options) {
       ->type_name("FILE")
       ->check(CLI::ExistingFile.description(""))
       ->group("Classes");
+  command
+      .add_option_function<std::string>(
+          "--language",
+          [&options](const std::string& name) { options.settings.set("language", name); },
+          "Of the texts, such as german; the default is english")
+      ->type_name("NAME")
+      ->group("Classes");
   command.add_flag_callback(
       "--no-tune", [&options] { options.tune = false; },
       "Take the usual values of what --set leaves open");

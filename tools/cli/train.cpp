@@ -37,7 +37,7 @@ void run_train(Common& common, const TrainArguments& arguments) {
   options.checkpoint_folder = arguments.output + ".checkpoint";
   method_named(options.method);  // before the data, which may take long to read
 
-  ListedData data = list_data(context, arguments.data);
+  ListedData data = list_data(context, arguments.data, options.settings);
   if (!data.listed.waiting_root.empty()) check_training(context, data.dataset, options);
   encode_photos(data, context.monitor);
   if (data.split) data.dataset = data.dataset.with_images(data.split->training);
