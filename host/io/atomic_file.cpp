@@ -104,7 +104,6 @@ void AtomicFile::write(std::string_view bytes) {
     const Index written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(written);
-      position_ += written;
     } else if (errno != EINTR) {
       cannot_write<Failure>(path_);
     }
@@ -113,7 +112,6 @@ void AtomicFile::write(std::string_view bytes) {
 
 void AtomicFile::seek(Index position) {
   if (lseek(descriptor_, position, SEEK_SET) < 0) refuse_pipe(path_);
-  position_ = position;
 }
 
 void AtomicFile::commit() {

@@ -21,8 +21,7 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   void write(std::string_view bytes);
-  // Where the next write lands. Only a file that is written out of order needs these.
-  Index position() const { return position_; }
+  // Where the next write lands. Only a file that is written out of order needs this.
   void seek(Index position);
   void commit();
 
@@ -34,7 +33,6 @@ class AtomicFile {
   std::string target_;     // where links lead; empty when writing directly
   std::string temporary_;  // empty while the file has no name, and after commit()
   int descriptor_ = -1;
-  Index position_ = 0;
   Index unflushed_bytes_ = 0;
 };
 

@@ -1,7 +1,5 @@
 #include "host/io/npy.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -10,6 +8,7 @@
 #include "host/core/parallel.h"
 #include "host/io/size_limits.h"
 #include "host/io/text_file.h"
+#include "host/io/utf8.h"
 
 namespace wac {
 namespace {
@@ -203,19 +202,21 @@ std::string npy_preamble(const std::string& descriptor, const std::vector<Index>
 }
 
 std::string npy_of_texts(const std::vector<std::string>& texts) {
-  // Stores a text's code points where `out` has room, and counts them.
-  const auto decode = [](const std::string& text, std::int32_t* out, Index room) {
-    const Index count = utf8proc_decompose(reinterpret_cast<const std::uint8_t*>(text.data()),
-                                           std::ssize(text), out, room, utf8proc_option_t{});
-    if (count < 0) throw InputError("the name '{}' is not valid UTF-8", text);
-    return count;
-  };
+  const auto starts_character = [](char byte) { return (byte & 0xc0) != 0x80; };
   Index width = 1;
-  for (const std::string& text : texts) width = std::max(width, decode(text, nullptr, 0));
-  std::vector<std::int32_t> points(texts.size() * width);
-  for (size_t i = 0; i < texts.size(); ++i) decode(texts[i], &points[i * width], width);
+  for (const std::string& text : texts)
+    width = std::max(width, std::ranges::count_if(text, starts_character));
+  std::vector<char32_t> points(texts.size() * width);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    char32_t* next = &points[i * width];
+    for (std::string_view rest = texts[i]; !rest.empty();) {
+      const char32_t point = take_character(rest);
+      if (point >> 8 == 0xdc) throw InputError("the name '{}' is not valid UTF-8", texts[i]);
+      *next++ = point;
+    }
+  }
   return npy_preamble(fmt::format("<U{}", width), {std::ssize(texts)})
-      .append(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(std::int32_t));
+      .append(reinterpret_cast<const char*>(points.data()), points.size() * sizeof(char32_t));
 }
 
 std::string npz_member_name(const std::string& array) { return array + ".npy"; }

@@ -42,8 +42,10 @@ ZipWriter::Pieces pieces_of(const Array& values) {
       next = 0;
       return preamble;
     }
-    block.resize(std::min(divide_up(1 << 18, values.cols() + 1), values.rows() - next),
+    block.resize(std::min(divide_up(1 << 17, values.cols() + 1), values.rows() - next),
                  values.cols());
+    // Copying from memory is too quick to repay waking the other threads.
+    const ThreadLimit threads(values.resident_bytes() > 0 ? 1 : 0);
     values.read(std::exchange(next, next + block.rows()), view_of(block));
     return bytes_at(block.data(), block.size());
   };

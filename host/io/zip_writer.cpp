@@ -2,6 +2,8 @@
 
 #include <zip.h>
 
+#include <utility>
+
 #include "host/core/error.h"
 
 namespace wac {
@@ -25,14 +27,14 @@ ZipWriter::ZipWriter(const std::string& path) : file_(path) {
         case ZIP_SOURCE_SUPPORTS:
           return ZIP_SOURCE_SUPPORTS_WRITABLE;
         case ZIP_SOURCE_WRITE:
-          if (writer.pending_.append(static_cast<char*>(data), length).size() >= 1 << 18)
+          if (writer.pending_.append(static_cast<char*>(data), length).size() >= 1 << 20)
             writer.flush();
           return static_cast<Index>(length);
         case ZIP_SOURCE_TELL_WRITE:
-          return writer.file_.position() + std::ssize(writer.pending_);
+          return writer.pending_start_ + std::ssize(writer.pending_);
         case ZIP_SOURCE_SEEK_WRITE:  // always from the start
           writer.flush();
-          writer.file_.seek(static_cast<zip_source_args_seek_t*>(data)->offset);
+          writer.pending_start_ = static_cast<zip_source_args_seek_t*>(data)->offset;
           return 0;
         default:
           return 0;
@@ -79,8 +81,12 @@ void ZipWriter::add(const std::string& member, Pieces pieces) {
 }
 
 void ZipWriter::flush() {
-  file_.write(pending_);
+  if (flushing_.valid()) flushing_.get();
+  std::swap(pending_, flushed_);
   pending_.clear();
+  file_.seek(std::exchange(pending_start_, pending_start_ + std::ssize(flushed_)));
+  flushing_ = std::async(flushed_.size() < 1 << 18 ? std::launch::deferred : std::launch::async,
+                         [this] { file_.write(flushed_); });
 }
 
 void ZipWriter::close() {
@@ -89,6 +95,7 @@ void ZipWriter::close() {
       throw Failure("cannot write an archive: {}", zip_strerror(archive_));
     archive_ = nullptr;
     flush();
+    flushing_.get();
     return 0;
   });
 }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <future>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -45,7 +46,11 @@ class ZipWriter {
   void hand_over(bool to_closer);
 
   AtomicFile file_;
-  std::string pending_;  // libzip writes 8 KiB at a time
+  // libzip writes 8 KiB at a time. These gather, and go to the file while it makes the next.
+  std::string pending_;
+  Index pending_start_ = 0;
+  std::string flushed_;
+  std::future<void> flushing_;
   std::deque<Member> members_;
   std::exception_ptr failure_;  // held here while libzip's C frames return
   zip* archive_ = nullptr;

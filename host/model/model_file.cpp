@@ -1,5 +1,8 @@
 #include "host/model/model_file.h"
 
+#include <numeric>
+
+#include "host/core/parallel.h"
 #include "host/io/size_limits.h"
 #include "host/model/format_1.h"
 #include "host/model/members.h"
@@ -291,13 +294,15 @@ class ModelReader {
                   "exemplars");
     const Matrix sums = matrix("sums", seen, cols);
     const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
-    for (Index c = 0, row = 0; c < seen; row += counts[c++]) {
+    Integers starts(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), Index{0});
+    parallel_for(seen, [&](Index c) {
       ClassPhotos& photos = model_.classes[c].photos;
       photos.sum = sums.row(c);
       photos.look = looks.row(c);
       photos.exemplars.resize(counts[c], exemplars.cols());
-      exemplars.read(row, view_of(photos.exemplars));
-    }
+      exemplars.read(starts[c], view_of(photos.exemplars));
+    });
   }
 
   const NpzReader& file_;

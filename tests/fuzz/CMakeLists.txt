@@ -14,3 +14,8 @@ foreach(source ${sources})
   target_link_libraries(fuzz_${name} PRIVATE ${libraries})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+find_package(JPEG REQUIRED)
+target_sources(fuzz_jpeg PRIVATE ${PROJECT_SOURCE_DIR}/host/photos/module/jpeg_damage.cpp)
+target_link_libraries(fuzz_jpeg PRIVATE JPEG::JPEG)
+add_dependencies(fuzz_matlab wac_matlab)

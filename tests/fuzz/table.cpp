@@ -1,15 +1,10 @@
-#include "host/io/labels.h"
+#include "host/io/label_table.h"
 #include "host/io/number_table.h"
 #include "host/io/text_file.h"
 #include "tests/fuzz/target.h"
 
 void wac::fuzz(const std::string& bytes) {
   const std::string text = decode_text(bytes, "input");
-  for (const char* name : {"input.txt", "input.csv"}) {
-    for (const char* choice : {"", "a", "a,b"}) {
-      allowing_refusal([&] { parse_labels(text, name, choice, ListOf::kLabels); });
-    }
-  }
   const Table table = parse_matrix(text, "input.csv");
   allowing_refusal([&] { numbers_of(table, RowNames::kRequired); });
   const RowKeys keys = numbers_of(table, RowNames::kOptional).keys;
