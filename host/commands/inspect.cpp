@@ -40,12 +40,12 @@ Finding of_encoder_folder(const std::string& path) {
 // What the path might be, by its name, likeliest first.
 std::vector<Reading> readings_of(const std::string& path, Index limit) {
   const Reading texts = [=] {
-    return inspection::of_descriptions(read_texts(path, EmptyTexts::kKeep));
+    return inspection::of_descriptions(read_texts(path));
   };
   const Reading arrays = [=] { return inspection::of_array_file(path, limit); };
   const Reading labels = [=] { return inspection::of_labels(read_labels(path)); };
   const Reading texts_or_labels = [=] {
-    const Descriptions table = read_texts(path, EmptyTexts::kKeep);
+    const Descriptions table = read_texts(path);
     const bool has_photos = is_photo_name(table.names.front()) || is_photo_name(table.texts[0][0]);
     return has_photos ? labels() : inspection::of_descriptions(table);
   };

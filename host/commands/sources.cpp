@@ -14,11 +14,6 @@ namespace {
 
 Index load_limit(const Context& context) { return Budget::find(context).host_bytes; }
 
-void require_one_of(std::initializer_list<bool> given, const char* options) {
-  const auto count = std::ranges::count(given, true);
-  if (count != 1) throw InputError("give {} of {}", count == 0 ? "one" : "only one", options);
-}
-
 Encoder choose_encoder(const ImageSource& source, const ModelEncoder& trained, Monitor& monitor) {
   const EncoderRequest request{source.encoder, source.mean, source.std};
   if (!trained.json.empty())
@@ -86,8 +81,9 @@ ListedData load_xlsa17(const Context& context, const DataSource& source) {
 
 ListedImages list_images(const Context& context, const ImageSource& source,
                          const ModelEncoder& trained) {
-  require_one_of({!source.features.empty(), !source.photos.empty(), !source.grams.empty()},
-                 "--features, --photos and --image-gram");
+  const int given = !source.features.empty() + !source.photos.empty() + !source.grams.empty();
+  if (given != 1)
+    throw InputError("give {}one of --features, --photos and --image-gram", given > 1 ? "only " : "");
   if (source.join && source.features.empty()) throw InputError("--join goes with --features");
   if (!source.photos.empty())
     return list_waiting_photos(source.photos, list_photo_files(source.photos),

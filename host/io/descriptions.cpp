@@ -66,7 +66,7 @@ TextsByClass texts_in_folder(const std::string& folder) {
   return classes;
 }
 
-TextsByClass texts_in_table(const Table& table, const std::string& choice, EmptyTexts empty) {
+TextsByClass texts_in_table(const Table& table, const std::string& choice) {
   const PairTable pair = text_columns(table, choice);
   TextsByClass classes;
   for (const TableRow& row : pair.columns.rows) {
@@ -74,10 +74,6 @@ TextsByClass texts_in_table(const Table& table, const std::string& choice, Empty
     std::string text;
     for (const Index column : pair.values) {
       text += fmt::format("{}{}", text.empty() ? "" : "\n", row[column]);
-    }
-    if (text.empty() && empty == EmptyTexts::kRefuse) {
-      throw InputError("{}: the text of '{}' is empty", table.place(row, pair.values.front()),
-                       name);
     }
     classes[name].push_back(std::move(text));
   }
@@ -114,36 +110,15 @@ bool is_table_of_texts(std::string_view text, const std::string& source) {
   return 2 * cells > lines.rows.size();
 }
 
-TextsByClass texts_in_file(std::string_view text, const Location& location, EmptyTexts empty) {
+TextsByClass texts_in_file(const Location& location) {
   const std::string& path = location.path;
+  const std::string text = read_text_file(path);
   if (is_json_path(path)) return texts_in_json(text, path, location.name);
   if ((is_text_path(path) || lower_extension(path) == ".md") && location.name.empty() &&
       !is_table_of_texts(text, path)) {
-    return {{class_named_by(std::filesystem::path(path).stem(), path), {std::string(text)}}};
+    return {{class_named_by(std::filesystem::path(path).stem(), path), {text}}};
   }
-  return texts_in_table(parse_table(text, path), location.name, empty);
-}
-
-Descriptions describe_by_texts(TextsByClass&& classes, const std::string& source,
-                               EmptyTexts empty) {
-  if (classes.empty()) {
-    throw InputError("{} describes no classes; a folder needs a <class>.txt for each", source);
-  }
-  Descriptions descriptions{.source = source};
-  for (auto& [name, texts] : classes) {
-    descriptions.names.push_back(composed_name(name));
-    descriptions.texts.push_back(std::move(texts));
-  }
-  const std::vector<std::string> lacking = classes_with_empty_texts(descriptions);
-  if (empty == EmptyTexts::kRefuse && !lacking.empty()) {
-    throw InputError(
-        "{}: the text of '{}' is empty{}", source, lacking.front(),
-        lacking.size() > 1 ? fmt::format(", as are those of {} more", lacking.size() - 1) : "");
-  }
-  // Composing may have changed the order.
-  const auto& names = descriptions.names;
-  if (std::ranges::adjacent_find(names, std::greater_equal()) == names.end()) return descriptions;
-  return sorted_by_name(descriptions);
+  return texts_in_table(parse_table(text, path), location.name);
 }
 
 }  // namespace
@@ -158,18 +133,17 @@ Descriptions Descriptions::select(const std::vector<Index>& classes) const {
   return selected;
 }
 
-Descriptions parse_texts(std::string_view text, const std::string& source, EmptyTexts empty) {
-  return describe_by_texts(texts_in_file(text, {source, ""}, empty), source, empty);
-}
-
-Descriptions read_texts(const std::string& path, EmptyTexts empty) {
+Descriptions read_texts(const std::string& path) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    return describe_by_texts(texts_in_folder(path), path, empty);
-  }
   const Location place(path);
-  return describe_by_texts(texts_in_file(read_text_file(place.path), place, empty), place.path,
-                           empty);
+  Descriptions descriptions{.source = place.path};
+  for (auto& [name, texts] : std::filesystem::is_directory(path, ignored) ? texts_in_folder(path) : texts_in_file(place)) {
+    descriptions.names.push_back(composed_name(name));
+    descriptions.texts.push_back(std::move(texts));
+  }
+  if (descriptions.names.empty())
+    throw InputError("{} describes no classes; a folder needs a <class>.txt for each", place.path);
+  return sorted_by_name(descriptions);  // composing may have changed the order
 }
 
 Descriptions sorted_by_name(const Descriptions& descriptions) {

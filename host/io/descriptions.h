@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "host/core/matrix.h"
@@ -22,16 +21,11 @@ struct Descriptions {
   Descriptions select(const std::vector<Index>& classes) const;
 };
 
-enum class EmptyTexts { kRefuse, kKeep };
-
 // A folder (<class>.txt, or <class>/*.txt for several), one <class>.txt, or a table, JSON or
 // JSON Lines at PATH[:CLASS[,TEXT...]], which are headings.
 // Classes come back sorted bytewise. A class described twice under one name is refused, except in
-// a table or a list of records, where each row is one description.
-Descriptions read_texts(const std::string& path, EmptyTexts empty = EmptyTexts::kRefuse);
-
-// The same from a file's text: the format goes by the name `source`.
-Descriptions parse_texts(std::string_view text, const std::string& source, EmptyTexts empty);
+// a table or a list of records, where each row is one description. Empty texts are kept.
+Descriptions read_texts(const std::string& path);
 
 // Sorts bytewise, and refuses a name that occurs twice.
 Descriptions sorted_by_name(const Descriptions& descriptions);

@@ -172,7 +172,7 @@ std::vector<std::string> read_names(const std::string& location) {
 
 std::vector<ClassGroup> read_groups(const std::string& location) {
   const Location place(location);
-  const Table table = read_table(place.path);
+  const Table table = parse_table(read_text_file(place.path), place.path);
   const PairTable pair = group_columns(table, place.name);
   std::vector<ClassGroup> groups;
   std::unordered_map<std::string, Index> line_of;

@@ -201,8 +201,7 @@ NumberTable read_number_table(const Location& location, RowNames row_names, Inde
     throw InputError("{} is JSON, from which only texts are read; save the numbers with numpy.save",
                      path);
   }
-  const Table table = parse_matrix(read_text_file(path), path);
-  return numbers_of(table, row_names, location.name);
+  return numbers_of(parse_matrix(read_text_file(path), path), row_names, location.name);
 }
 
 }  // namespace wac

@@ -192,8 +192,6 @@ Table parse_lines(std::string_view text, const std::string& source) {
   return table;
 }
 
-Table read_table(const std::string& path) { return parse_table(read_text_file(path), path); }
-
 std::vector<std::string> split_at(std::string_view text, std::string_view delimiters) {
   std::vector<std::string> pieces;
   while (!text.empty()) {

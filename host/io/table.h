@@ -49,7 +49,6 @@ Table parse_table(std::string_view text, const std::string& source);
 Table parse_matrix(std::string_view text, const std::string& source);
 // A table of one column: a cell for each line.
 Table parse_lines(std::string_view text, const std::string& source);
-Table read_table(const std::string& path);
 
 // The pieces between any of the delimiters, trimmed, without the empty ones.
 std::vector<std::string> split_at(std::string_view text, std::string_view delimiters);

@@ -126,13 +126,12 @@ TEST_F(TextInputTest, EveryFormOfTextsAgrees) {
 TEST_F(TextInputTest, RefusesDuplicateEmptyAndMalformedTexts) {
   write("guide/a.txt", " \n");
   write("guide/b.txt", "one");
-  EXPECT_REFUSED(read_texts(path("guide")), "the text of 'a' is empty");
-  EXPECT_EQ(classes_with_empty_texts(read_texts(path("guide"), EmptyTexts::kKeep)), Names{"a"});
+  EXPECT_EQ(classes_with_empty_texts(read_texts(path("guide"))), Names{"a"});
   write("guide/c.pdf", "");
   EXPECT_REFUSED(read_texts(path("guide")), "c.pdf is not plain text");
   write("guide/b/1.txt", "two");
   EXPECT_REFUSED(read_texts(path("guide")), "'b' twice");
-  EXPECT_REFUSED(texts("a.csv", "a,\nb,one\n"), "line 1, column 2: the text of 'a' is empty");
+  EXPECT_EQ(classes_with_empty_texts(texts("a.csv", "a,\nb,one\n")), Names{"a"});
   EXPECT_REFUSED(texts("a.csv", "a,one\nb,two, three\n"), "line 2, column 3");
   EXPECT_REFUSED(texts("a.json", R"({"a": "one", "a": "two"})"), "'a' twice");
   EXPECT_REFUSED(texts("a.json", R"({"a": 1})"), "'a' must have a text");

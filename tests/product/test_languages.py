@@ -1,4 +1,4 @@
-"""Texts in other languages than English."""
+"""How texts are read, in English and other languages."""
 
 import io
 import json
@@ -59,6 +59,14 @@ def test_inflected_words_are_known_only_in_their_language(guide, language):
     model = wac.ZeroShotClassifier(language=language).fit(guide.x, guide.y, texts)
     assert np.mean(model.predict(guide.new_x, "unseen") == guide.new_y) > 0.9
     assert f"seem to be in {language}, but are read as english" in run(*train).stderr
+
+
+def test_an_empty_text_is_refused(guide):
+    (guide / "all_texts/kind 003.txt").write_text("\n")
+    train = "train", *guide.images(), "--texts", guide / "all_texts", "-o", guide / "model.wac"
+    assert "all_texts: the text of 'kind 003' is empty" in refusal(*train)
+    with pytest.raises(ValueError, match="'kind 003' is empty"):
+        wac.ZeroShotClassifier().fit(guide.x, guide.y, wac.read_texts(guide / "all_texts"))
 
 
 def test_a_wrong_name_lists_the_languages(guide):
