@@ -39,9 +39,7 @@ Finding of_encoder_folder(const std::string& path) {
 
 // What the path might be, by its name, likeliest first.
 std::vector<Reading> readings_of(const std::string& path, Index limit) {
-  const Reading texts = [=] {
-    return inspection::of_descriptions(read_texts(path));
-  };
+  const Reading texts = [=] { return inspection::of_descriptions(read_texts(path)); };
   const Reading arrays = [=] { return inspection::of_array_file(path, limit); };
   const Reading labels = [=] { return inspection::of_labels(read_labels(path)); };
   const Reading texts_or_labels = [=] {

@@ -83,7 +83,8 @@ ListedImages list_images(const Context& context, const ImageSource& source,
                          const ModelEncoder& trained) {
   const int given = !source.features.empty() + !source.photos.empty() + !source.grams.empty();
   if (given != 1)
-    throw InputError("give {}one of --features, --photos and --image-gram", given > 1 ? "only " : "");
+    throw InputError("give {}one of --features, --photos and --image-gram",
+                     given > 1 ? "only " : "");
   if (source.join && source.features.empty()) throw InputError("--join goes with --features");
   if (!source.photos.empty())
     return list_waiting_photos(source.photos, list_photo_files(source.photos),

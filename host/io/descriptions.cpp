@@ -137,7 +137,8 @@ Descriptions read_texts(const std::string& path) {
   std::error_code ignored;
   const Location place(path);
   Descriptions descriptions{.source = place.path};
-  for (auto& [name, texts] : std::filesystem::is_directory(path, ignored) ? texts_in_folder(path) : texts_in_file(place)) {
+  for (auto& [name, texts] : std::filesystem::is_directory(path, ignored) ? texts_in_folder(path)
+                                                                          : texts_in_file(place)) {
     descriptions.names.push_back(composed_name(name));
     descriptions.texts.push_back(std::move(texts));
   }

@@ -3,6 +3,11 @@
 #include "host/io/labels.h"
 #include "tests/fuzz/target.h"
 
+// matio asks for whatever a damaged header claims, and reports a refusal. Ours still stop the run.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "allocator_may_return_null=1:max_allocation_size_mb=32";
+}
+
 void wac::fuzz(const std::string& bytes) {
   std::string header = "MATLAB 5.0";
   header.resize(124);

@@ -1,5 +1,7 @@
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "host/io/npz.h"
 #include "host/io/zip_reader.h"
 #include "host/model/model_file.h"

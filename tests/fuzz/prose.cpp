@@ -1,4 +1,6 @@
 // A text's sentences, passages and terms. Its length chooses the language.
+#include <algorithm>
+
 #include "host/descriptions/corpus.h"
 #include "host/descriptions/passages.h"
 #include "host/photos/sentences.h"

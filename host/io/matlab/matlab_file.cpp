@@ -73,6 +73,7 @@ void add_leaves(matvar_t& variable, const std::string& name,
                 std::map<std::string, const matvar_t*>& leaves) {
   const auto fields = children_of(variable);
   if (variable.class_type != MAT_C_STRUCT || fields.empty() ||
+      Mat_VarGetStructFieldnames(&variable) == nullptr ||
       fields.size() != Mat_VarGetNumberOfFields(&variable)) {
     leaves[name] = &variable;
     return;

@@ -41,7 +41,8 @@ std::optional<NumberType> declared_type(matio_classes type) {
 }
 
 bool is_one_text(const matvar_t* cell) {
-  return cell != nullptr && cell->class_type == MAT_C_CHAR && cell->rank == 2 && cell->dims[0] <= 1;
+  return cell != nullptr && cell->class_type == MAT_C_CHAR && shape_of(*cell).size() == 2 &&
+         cell->dims[0] <= 1;
 }
 
 [[noreturn]] void refuse_values(const std::string& name) {
@@ -56,8 +57,10 @@ class SparseColumns : public RowSourceOf<SparseColumns> {
         variable_(std::move(variable)),
         sparse_(*static_cast<const mat_sparse_t*>(variable_->data)),
         type_(type) {
-    if (sparse_.njc != rows() + 1 || !std::is_sorted(sparse_.jc, sparse_.jc + sparse_.njc) ||
+    if (sparse_.jc == nullptr || sparse_.njc != rows() + 1 ||
+        !std::is_sorted(sparse_.jc, sparse_.jc + sparse_.njc) ||
         sparse_.jc[rows()] > std::min(sparse_.nir, sparse_.ndata) ||
+        (sparse_.jc[rows()] > 0 && (sparse_.ir == nullptr || sparse_.data == nullptr)) ||
         std::any_of(sparse_.ir, sparse_.ir + sparse_.jc[rows()],
                     [&](Index i) { return i >= cols(); })) {
       refuse_values(name);
@@ -102,7 +105,7 @@ class SparseColumns : public RowSourceOf<SparseColumns> {
 std::vector<std::string> rows_of_text(const matvar_t& variable, const std::string& name) {
   if (variable.data == nullptr) return {""};
   const size_t unit = Mat_SizeOf(variable.data_type);
-  if (unit != 1 && unit != 2) refuse_values(name);
+  if ((unit != 1 && unit != 2) || variable.dims == nullptr) refuse_values(name);
   return character_rows({static_cast<const char*>(variable.data), variable.nbytes},
                         variable.dims[0], unit, variable.data_type == MAT_T_UTF8, name);
 }
@@ -112,7 +115,7 @@ std::vector<std::string> rows_of_text(const matvar_t& variable, const std::strin
 std::vector<std::string> character_rows(std::string_view bytes, size_t rows, size_t unit,
                                         bool is_utf8, const std::string& name) {
   if (rows == 0 || bytes.empty()) return {""};
-  std::vector<std::string> texts(rows);
+  std::vector<std::string> texts(std::min(rows, bytes.size()));
   for (size_t at = 0, character = 0; at < bytes.size(); ++character) {
     size_t length = unit;
     while (is_utf8 && at + length < bytes.size() && (bytes[at + length] & 0xc0) == 0x80) ++length;
@@ -166,7 +169,7 @@ ArrayEntry describe_variable(const matvar_t& variable, std::string name) {
 
 SharedRows variable_numbers(std::shared_ptr<const matvar_t> variable, const std::string& name) {
   const std::optional<NumberType> type = stored_type(variable->data_type);
-  if (!type || variable->data == nullptr || variable->rank < 2) refuse_values(name);
+  if (!type || variable->data == nullptr || shape_of(*variable).size() < 2) refuse_values(name);
   if (variable->class_type == MAT_C_SPARSE) {
     return transpose(std::make_shared<SparseColumns>(std::move(variable), *type, name));
   }
