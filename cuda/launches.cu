@@ -60,6 +60,8 @@ Index team_size(const QpBatch<Real>& batch) {
                            kLargestTeam);
 }
 
+Index team_size(const EstimateShares& /*body*/) { return kLargestTeam; }
+
 }  // namespace
 
 Launches::Launches(cudaStream_t stream)

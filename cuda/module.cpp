@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cuda/check.h"
-#include "cuda/eigensolver.h"
+#include "cuda/factorizations.h"
 #include "cuda/launches.h"
 #include "cuda/ordering.h"
 #include "cuda/products.h"
@@ -22,7 +22,12 @@ struct Parts {
   Launches launches{stream.get()};
   Products products{stream.get()};
   Ordering ordering{stream.get()};
-  std::optional<Eigensolver> eigensolver;  // slow to start, and scoring never needs it
+  std::optional<Factorizations> started;
+
+  // Slow to start, and scoring never needs them.
+  Factorizations& factorizations() {
+    return started ? *started : started.emplace(stream.get(), transfers, pool);
+  }
 };
 
 // Counts all memory as free: learning better would start a context on a GPU that may not be used.
@@ -95,6 +100,10 @@ class CudaAlgebra final : public Algebra<Real> {
   void multiply_by_self(In<Real> a, Transpose transpose, View<Real> out, Real keep) override {
     device_->products.multiply_by_self(a, transpose, out, keep);
   }
+  bool factorize(View<Real> matrix) override { return device_->factorizations().cholesky(matrix); }
+  void solve_rows(In<Real> lower, Transpose transpose, View<Real> rows) override {
+    device_->products.solve_rows(lower, transpose, rows);
+  }
   void find_smallest(In<Real> values, View<Index> places) override {
     device_->ordering.find_smallest(values, places);
   }
@@ -137,10 +146,7 @@ class CudaBackend final : public Backend {
     device_->ordering.exclusive_scan(values, count, start);
   }
   void eigendecompose(View<double> matrix, double* eigenvalues) override {
-    const Device::Selected parts = device_.operator->();
-    if (!parts->eigensolver)
-      parts->eigensolver.emplace(parts->stream.get(), parts->transfers, parts->pool);
-    parts->eigensolver->decompose(matrix, eigenvalues);
+    device_->factorizations().eigendecompose(matrix, eigenvalues);
   }
 
  private:

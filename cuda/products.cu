@@ -99,6 +99,20 @@ void Products::multiply_by_self(In<Real> a, Transpose transpose, View<Real> out,
          out);
 }
 
+// cuBLAS sees L' as an upper triangle, and each row as a column.
+template <class Real>
+void Products::solve_rows(In<Real> lower, Transpose transpose, View<Real> rows) {
+  if (rows.size() == 0) return;
+  const Real one = 1;
+  check(for_precision<Real>(cublasStrsm_64, cublasDtrsm_64)(
+            cublas_.get(), CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER,
+            operation(transpose == Transpose::kNo), CUBLAS_DIAG_NON_UNIT, rows.cols, rows.rows,
+            &one, lower.data, leading_dimension(lower), rows.data, leading_dimension(rows)),
+        "solving a triangular system");
+}
+
+template void Products::solve_rows(In<float>, Transpose, View<float>);
+template void Products::solve_rows(In<double>, Transpose, View<double>);
 template void Products::multiply(const Product<float>&);
 template void Products::multiply(const Product<double>&);
 template void Products::multiply_by_self(In<float>, Transpose, View<float>, float);

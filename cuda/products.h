@@ -18,6 +18,9 @@ class Products {
   template <class Real>
   void multiply_by_self(In<Real> a, Transpose transpose, View<Real> out, Real keep);
 
+  template <class Real>
+  void solve_rows(In<Real> lower, Transpose transpose, View<Real> rows);
+
  private:
   cudaStream_t stream_;
   Owned<cublasHandle_t, cublasDestroy> cublas_;

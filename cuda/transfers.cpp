@@ -57,10 +57,22 @@ void Transfers::upload(In<std::byte> host, View<std::byte> device) {
                  [&](auto from, auto to) { upload_piece(from, to); });
 }
 
+// Each piece crosses the bus while the host copies the one before it. Any slots will do: the
+// compute stream gets here only after every upload.
 void Transfers::download(In<std::byte> device, View<std::byte> host) {
+  View<std::byte> arrived;
+  View<std::byte> its_place;
+  Index turn = 0;
   if (host.size() == 0) wait_for(compute_stream_);
-  for_each_piece(device, host, kSlotBytes, is_valid_pitch(device),
-                 [&](auto from, auto to) { download_piece(from, to); });
+  for_each_piece(device, host, kSlotBytes, is_valid_pitch(device), [&](auto from, auto to) {
+    const View<std::byte> pinned = packed_like(to, host_halves_.get() + turn++ % 2 * kSlotBytes);
+    queue_copy(from, pinned, cudaMemcpyDeviceToHost, compute_stream_);
+    copy_on_host(arrived, its_place);
+    wait_for(compute_stream_);
+    arrived = pinned;
+    its_place = to;
+  });
+  copy_on_host(arrived, its_place);
 }
 
 void Transfers::upload_piece(In<std::byte> host, View<std::byte> device) {
@@ -81,14 +93,6 @@ void Transfers::upload_piece(In<std::byte> host, View<std::byte> device) {
   check(cudaStreamWaitEvent(compute_stream_, slot.arrived.get()), kAction);
   queue_copy(staged, device, cudaMemcpyDeviceToDevice, compute_stream_);
   check(cudaEventRecord(slot.delivered.get(), compute_stream_), kAction);
-}
-
-// Any slot will do: the compute stream gets here only after every upload.
-void Transfers::download_piece(In<std::byte> device, View<std::byte> host) {
-  const View<std::byte> pinned = packed_like(host, host_halves_.get());
-  queue_copy(device, pinned, cudaMemcpyDeviceToHost, compute_stream_);
-  wait_for(compute_stream_);
-  copy_on_host(pinned, host);
 }
 
 }  // namespace wac::gpu

@@ -28,7 +28,6 @@ class Transfers {
   };
 
   void upload_piece(In<std::byte> host, View<std::byte> device);
-  void download_piece(In<std::byte> device, View<std::byte> host);
 
   cudaStream_t compute_stream_;
   Stream copy_stream_ = make_stream();

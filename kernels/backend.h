@@ -57,6 +57,11 @@ class Algebra {
   }
   // out = a * a' (kNo) or a' * a (kYes), plus keep * out for a symmetric out. Fills both triangles.
   virtual void multiply_by_self(In<Real> a, Transpose transpose, View<Real> out, Real keep) = 0;
+  // Replaces a symmetric matrix's lower triangle by L, where the matrix is L L', and may spoil the
+  // rest. It waits, and returns whether the matrix was positive definite.
+  virtual bool factorize(View<Real> matrix) = 0;
+  // Replaces each row x by L^-1 x, or with kYes by L^-T x. L is the lower triangle of `lower`.
+  virtual void solve_rows(In<Real> lower, Transpose transpose, View<Real> rows) = 0;
   // For each row of `values`, the columns of its places.cols smallest entries, the largest of
   // them last. Ties go to the lower column.
   virtual void find_smallest(In<Real> values, View<Index> places) = 0;

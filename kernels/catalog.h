@@ -4,9 +4,11 @@
 
 #include <variant>
 
+#include "kernels/answers.h"
 #include "kernels/descent.h"
 #include "kernels/elementwise.h"
 #include "kernels/gram.h"
+#include "kernels/joint.h"
 #include "kernels/pairs.h"
 #include "kernels/qp.h"
 
@@ -28,12 +30,12 @@ template <class Real>
 using ExponentialKernel = DistanceKernel<Real, false>;
 
 // void body(row, col)
-using ElementBody =
-    Catalog<Copy<float, double>, Copy<double, float>, StartLineSearch, RefineLineSearch>::
-        InBothPrecisions<Fill, PlainCopy, Blend, Hadamard, ScaleRows, RandomSigns, SquaredLengths,
-                         RbfKernel, ExponentialKernel, FillCappedSimplex, RegularizerGradient,
-                         PoseSvms, GatherColumns, AddInDouble, InverseLengths, ScoreUnitRows,
-                         AddSignedRows>::Variant;
+using ElementBody = Catalog<Copy<float, double>, Copy<double, float>, StartLineSearch,
+                            RefineLineSearch, ApplyShares, JointShares, JointLogits>::
+    InBothPrecisions<Fill, PlainCopy, AddRidge, Blend, Hadamard, ScaleRows, RandomSigns,
+                     SquaredLengths, RbfKernel, ExponentialKernel, FillCappedSimplex,
+                     RegularizerGradient, PoseSvms, GatherColumns, AddInDouble, InverseLengths,
+                     ScoreUnitRows, AddSignedRows>::Variant;
 
 // Sums body(row, col), called exactly once per element
 using SumBody =
@@ -48,7 +50,8 @@ using SumBody =
 //   best(n, f)              Best: the largest f(i) and its lowest index; {-inf, 0} if there is none
 //   compact(n, keep, emit)  emit(i, rank among those kept) where keep(i), for n <= kBlockImages
 //   once(f)                 f() on one member
-using TeamBody = Catalog<>::InBothPrecisions<CountPairs, CollectPairs, MovePairValues, QpBatch,
-                                             ScaleToUnitLength, SumGroups>::Variant;
+using TeamBody =
+    Catalog<WeighImages, EstimateShares, RankClasses, CastVotes, LogSoftmax>::InBothPrecisions<
+        CountPairs, CollectPairs, MovePairValues, QpBatch, ScaleToUnitLength, SumGroups>::Variant;
 
 }  // namespace wac

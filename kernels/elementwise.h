@@ -35,6 +35,18 @@ struct AddInDouble {
   WAC_SHARED void operator()(Index r, Index c) const { total(r, c) += in(r, c); }
 };
 
+// out = scale * in + ridge * I
+template <class Real>
+struct AddRidge {
+  View<const double> in;
+  double scale;
+  double ridge;
+  View<Real> out;
+  WAC_SHARED void operator()(Index r, Index c) const {
+    out(r, c) = static_cast<Real>(scale * in(r, c) + (r == c ? ridge : 0));
+  }
+};
+
 // out = a_weight * a + b_weight * b
 template <class Real>
 struct Blend {

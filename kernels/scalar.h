@@ -39,6 +39,7 @@ WAC_SHARED Real hinge(Real value) {
 
 WAC_SHARED float exponential(float value) { return ::expf(value); }
 WAC_SHARED double exponential(double value) { return ::exp(value); }
+WAC_SHARED float logarithm(float value) { return ::logf(value); }
 WAC_SHARED float root(float value) { return ::sqrtf(value); }
 WAC_SHARED double root(double value) { return ::sqrt(value); }
 

@@ -65,24 +65,6 @@ struct Design {
   }
 };
 
-// The evidence as a linear function of the raw scores and the traits.
-struct EvidenceTerms {
-  Eigen::RowVectorXf slopes;  // on each class's own score
-  Scores factors;             // a row per trait; the last column is the unlisted class's
-
-  EvidenceTerms(const Calibration& calibration, const Vector& shots, Index classes) {
-    const auto& [scales, weights] = calibration;
-    const Design design(shots, classes - shots.size());
-    slopes = (design.of_z * weights).head(classes).cast<float>();
-    factors = design.factors_on_traits(weights);
-    for (Index c = 0; c < classes; ++c) {
-      const Scale scale = c < shots.size() ? scales.photographed : scales.text_only;
-      slopes(c) /= static_cast<float>(scale.spread);
-      factors(0, c) -= slopes(c) * static_cast<float>(scale.mean);
-    }
-  }
-};
-
 std::vector<Index> photographed_in(const Survey& survey) {
   return indices_where(survey.shots.size(), survey.shots);
 }
@@ -235,25 +217,21 @@ Calibration Calibration::fit_to_logits(std::vector<Survey> surveys) {
   return {scales, fit_weights(surveys, Weights{kSpread, 0, 0, 0, kSpread, 0, 0, 0, 0, 0})};
 }
 
-Eigen::VectorXf Calibration::to_evidence(const ConstScoreBlock& scores, const Vector& shots,
-                                         Scores& evidence) const {
-  const Index seen = shots.size();
-  const EvidenceTerms terms(*this, shots, scores.cols());
-  const Eigen::RowVectorXf& slopes = terms.slopes;
-  const Scores& factors = terms.factors;
-  const Traits traits = traits_of(scores.leftCols(seen), scales.photographed);
-  const auto on = [&](Index trait) { return factors.row(trait).head(scores.cols()); };
-  evidence.resize(scores.rows(), scores.cols());
-  for_each_row(scores, [&](Index i) {
-    evidence.row(i) =
-        scores.row(i).cwiseProduct(slopes) + on(0) + traits(i, 1) * on(1) + traits(i, 2) * on(2);
-  });
-  return traits * factors.rightCols<1>();
+Scores Calibration::terms(const Vector& shots, Index classes) const {
+  const Design design(shots, classes - shots.size());
+  Scores terms(4, classes + 1);
+  terms << (design.of_z * weights).transpose().cast<float>(), design.factors_on_traits(weights);
+  for (Index c = 0; c < classes; ++c) {
+    const Scale scale = c < shots.size() ? scales.photographed : scales.text_only;
+    terms(0, c) /= static_cast<float>(scale.spread);
+    terms(1, c) -= terms(0, c) * static_cast<float>(scale.mean);
+  }
+  return terms;
 }
 
 std::pair<Symbolic, Symbolic> Calibration::to_evidence(const Symbolic& scores,
                                                        const Vector& shots) const {
-  const EvidenceTerms terms(*this, shots, scores.cols());
+  const Matrix factors = terms(shots, scores.cols()).cast<double>();
   const std::vector<Index> photographed = index_range(0, shots.size());
   std::vector<Symbolic> traits{scores.columns({0}) * 0.0 + 1.0};
   for (const auto [factor, offset] : soft_maxima(scales.photographed, shots.size()))
@@ -261,8 +239,8 @@ std::pair<Symbolic, Symbolic> Calibration::to_evidence(const Symbolic& scores,
                          ? traits.front()
                          : (scores.columns(photographed) * factor).log_sum_exp() - offset);
   const Symbolic of_traits =
-      Symbolic::side_by_side(traits).products(terms.factors.transpose().cast<double>());
-  const Symbolic own = scores * scores.constant(terms.slopes.cast<double>());
+      Symbolic::side_by_side(traits).products(factors.bottomRows(3).transpose());
+  const Symbolic own = scores * scores.constant(factors.topLeftCorner(1, scores.cols()));
   return {own + of_traits.columns(index_range(0, scores.cols())),
           of_traits.columns({scores.cols()})};
 }

@@ -24,10 +24,10 @@ struct Calibration {
   // For scores that are already meant as evidence: it is drawn towards leaving them as they are.
   static Calibration fit_to_logits(std::vector<Survey> surveys);
 
-  // The photographed classes come first. Returns the evidence for an unlisted class.
-  Eigen::VectorXf to_evidence(const ConstScoreBlock& scores, const Vector& shots,
-                              Scores& evidence) const;
-  // The same in a graph: for the classes, and for an unlisted one.
+  // With a column per class, the photographed ones first, and then one for an unlisted class. The
+  // rows are those of WeighImages::terms.
+  Scores terms(const Vector& shots, Index classes) const;
+  // In a graph: the evidence for the classes, and for an unlisted one.
   std::pair<Symbolic, Symbolic> to_evidence(const Symbolic& scores, const Vector& shots) const;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/calibration/priors.h"
+#include "host/core/matrix.h"
 #include "kernels/backend.h"
 
 namespace wac {
@@ -13,7 +13,7 @@ constexpr Index kLargestUnrefinedBatch = 20;
 //
 // `images` and `directions` are rows in one whitened space. `written` holds log-probabilities among
 // the written classes. An image counts as far as `origins` make it likely to be of one of them.
-void refine_jointly(Backend& backend, Scores images, const Scores& directions,
-                    const ByOrigin& origins, ScoreBlock written);
+void refine_jointly(Backend& backend, View<float> images, const Matrix& directions,
+                    In<float> origins, View<float> written);
 
 }  // namespace wac

@@ -18,9 +18,6 @@ struct Novelty {
   static Novelty fit(MatrixOf<float> looks, MatrixOf<float> photos, const Labels& labels);
 
   // By how many spreads each photo is less familiar than one of a related class would be.
-  Eigen::VectorXf of(const ConstScoreBlock& cosines) const {
-    return (mean - cosines.rowwise().maxCoeff().array()) / spread;
-  }
   Symbolic of(const Symbolic& cosines) const { return (cosines.row_maxima() - mean) / -spread; }
 };
 

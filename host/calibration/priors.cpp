@@ -8,19 +8,9 @@ namespace {
 // Chosen on simulated surveys of birds and of flowers.
 constexpr float kRelatedShare = 0.1F;
 constexpr float kUnrelatedShare = 0.03F;
-constexpr float kAnchorPhotos = 10;  // that these cautious shares are worth against a batch
-// Unlisted classes are told from listed ones so weakly that a slight bias in the evidence would
-// swing their share. So in each round it goes this part of the way back, however large the batch.
-constexpr float kUnlistedFirmness = 0.15F;
 // An unlisted class may look just like a photographed one. Rehearsals on few classes seldom meet
 // such a pair, so it is taken to happen this often, out of this plus the photographed classes.
 constexpr float kUnmetLookalikes = 6;
-// So may a text-only class, and all of its photos then pass for the other. In estimating shares,
-// this part of the text-only photos is taken to do so.
-constexpr float kTextOnlyLookalikes = 0.25F;
-constexpr float kEvenNovelty = 1.3F;  // at which a photo is as likely unrelated as not
-constexpr float kNoveltySteepness = 6;
-constexpr float kImpossible = -1e30F;
 
 // The share of text-only classes over that of photographed ones, from the same ratio of classes.
 double text_only_odds(Priors::Kind kind, double ratio, bool is_matched) {
@@ -62,33 +52,6 @@ Candidates::Candidates(const std::vector<Index>& among, Index seen, Index classe
   of_photographed /= of_photographed.sum();
   of_text_only /= of_text_only.sum();
   log_priors_ = weights.log().cast<float>();
-}
-
-Evidence Candidates::weigh(Scores classes, const Eigen::VectorXf& unlisted,
-                           const Eigen::VectorXf& novelty) const {
-  ByOrigin origins = ByOrigin::Constant(classes.rows(), kOrigins, kImpossible);
-  if (!excluded_.empty()) {
-    origins.col(kExcluded) =
-        log_sum_exp(Scores(classes(Eigen::all, excluded_))).array() - std::log(excluded_.size());
-    classes = classes(Eigen::all, among_).eval();
-  }
-  for_each_row(classes, [&](Index i) { classes.row(i) += log_priors_; });
-  const Index text_only = classes.cols() - photographed_;
-  if (photographed_ > 0)
-    origins.col(kPhotographed) = normalize_logits(classes.leftCols(photographed_));
-  if (text_only > 0) origins.col(kTextOnly) = normalize_logits(classes.rightCols(text_only));
-  // Only differences count, and beside huge evidence the terms added below would round away.
-  const Eigen::ArrayXf top = origins.rowwise().maxCoeff().max(unlisted.array());
-  origins.colwise() -= top;
-  Scores mixture(origins.rows(), 2);
-  mixture << unlisted.array() - top + std::log1p(-lookalike_share_),
-      origins.leftCols(is_matched_ ? 2 : 1).rowwise().maxCoeff() + std::log(lookalike_share_);
-  origins.col(kUnlisted) = log_sum_exp(mixture);
-
-  // An unrelated photo's scores are as likely as any other's, so its novelty alone decides.
-  origins.col(kUnrelated) = log_sum_exp(origins.matrix()).array() - std::log(3.0F) +
-                            kNoveltySteepness * (novelty.array() - kEvenNovelty);
-  return {std::move(classes), std::move(origins)};
 }
 
 std::pair<Symbolic, Symbolic> Candidates::probabilities(const Symbolic& classes,
@@ -133,30 +96,6 @@ Vector Candidates::class_priors(const Shares& shares, bool is_closed) const {
   priors.head(photographed_) *= shares(kPhotographed);
   priors.segment(photographed_, log_priors_.size() - photographed_) *= shares(kTextOnly);
   return priors / priors.sum();
-}
-
-ByOrigin log_posterior(const ByOrigin& likelihoods, const Shares& shares) {
-  ByOrigin joint = likelihoods.rowwise() + shares.max(1e-30F).log();
-  return joint.colwise() - log_sum_exp(joint.matrix()).array();
-}
-
-Shares Candidates::estimate_shares(const ByOrigin& batch) const {
-  ByOrigin likelihoods = (batch.colwise() - batch.rowwise().maxCoeff()).max(-60).exp();
-  if (!is_matched_) {
-    likelihoods.col(kTextOnly) +=
-        kTextOnlyLookalikes * (likelihoods.col(kPhotographed) - likelihoods.col(kTextOnly));
-  }
-  Shares shares = shares_;
-  for (int round = 0; round < 50; ++round) {
-    const Eigen::VectorXf totals = likelihoods.matrix() * shares.matrix().transpose();
-    const Shares photos =
-        shares * (totals.cwiseInverse().transpose() * likelihoods.matrix()).array();
-    shares = (photos + kAnchorPhotos * shares_) / (batch.rows() + kAnchorPhotos);
-    shares(kUnlisted) +=
-        kUnlistedFirmness * (shares_(kUnlisted) * (1 - shares(kUnrelated)) - shares(kUnlisted));
-    shares /= shares.sum();
-  }
-  return shares;
 }
 
 }  // namespace wac

@@ -2,13 +2,10 @@
 
 #include "host/core/parallel.h"
 #include "host/core/vectorize.h"
-#include "kernels/scalar.h"
+#include "kernels/answers.h"
 
 namespace wac {
 namespace {
-
-// Vector exp falls back to scalar code for results near underflow.
-constexpr float kLeastExponent = -80;
 
 WAC_VECTORIZED float row_log_sum_exp(const float* row, Index count, float scale) {
   float top = -kInfinity<float>;
@@ -16,14 +13,13 @@ WAC_VECTORIZED float row_log_sum_exp(const float* row, Index count, float scale)
   for (Index i = 0; i < count; ++i) top = row[i] > top ? row[i] : top;
   float total = 0;
 #pragma omp simd reduction(+ : total)
-  for (Index i = 0; i < count; ++i)
-    total += exponential(greater(scale * (row[i] - top), kLeastExponent));
+  for (Index i = 0; i < count; ++i) total += bounded_exp(scale * (row[i] - top));
   return scale * top + std::log(total);
 }
 
 WAC_VECTORIZED void exponentiate_row(float* row, Index count) {
 #pragma omp simd
-  for (Index i = 0; i < count; ++i) row[i] = exponential(greater(row[i], kLeastExponent));
+  for (Index i = 0; i < count; ++i) row[i] = bounded_exp(row[i]);
 }
 
 }  // namespace
@@ -34,6 +30,17 @@ Eigen::VectorXf log_sum_exp(const ConstScoreBlock& scores, float scale) {
     totals(r) = row_log_sum_exp(scores.row(r).data(), scores.cols(), scale);
   });
   return totals;
+}
+
+Vector soft_nearest(const Matrix& rows, const Matrix& others, float sharpness, bool skips_own) {
+  const Scores single = others.cast<float>();
+  Vector totals(rows.rows());
+  parallel_ranges(rows.rows(), 256, [&](Index first, Index count) {
+    Scores products = Scores(rows.middleRows(first, count).cast<float>()) * single.transpose();
+    if (skips_own) products.diagonal(first).setConstant(-1);
+    totals.segment(first, count) = log_sum_exp(products, sharpness).cast<double>();
+  });
+  return (totals.array() - std::log(others.rows())) / sharpness;
 }
 
 Eigen::VectorXf normalize_logits(ScoreBlock logits) {

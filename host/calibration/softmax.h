@@ -8,16 +8,13 @@ namespace wac {
 using ScoreBlock = Eigen::Ref<Scores>;
 using ConstScoreBlock = Eigen::Ref<const Scores>;
 
-template <class Task>
-void for_each_row(const ConstScoreBlock& block, Task task) {
-  parallel_ranges(block.rows(), (1 << 15) / std::max<Index>(block.cols(), 1),
-                  [&](Index first, Index count) {
-                    for (Index r = first; r < first + count; ++r) task(r);
-                  });
-}
-
 // Per row, ln sum(exp(scale * score)).
 Eigen::VectorXf log_sum_exp(const ConstScoreBlock& scores, float scale = 1);
+
+// A soft maximum of each row's products with the `others`. With `skips_own`, its product with the
+// same row of those counts as -1.
+Vector soft_nearest(const Matrix& rows, const Matrix& others, float sharpness,
+                    bool skips_own = false);
 
 // Makes each row the logarithms of probabilities, and returns what it subtracted.
 Eigen::VectorXf normalize_logits(ScoreBlock logits);

@@ -39,18 +39,18 @@ void Legend::set_groups(const std::vector<ClassGroup>& listed, const std::string
   }
 }
 
-std::vector<Verdict> judge(Answers& answers, const Legend& legend, Index candidates,
-                           double min_confidence) {
+std::vector<Verdict> judge(Answers& answers, const Legend& legend, double min_confidence) {
   Scores& scores = answers.scores;
-  // Ranked first, because very small probabilities all round to the same value.
-  const MatrixOf<Index> best = best_columns(scores, candidates);
-  if (legend.has_probabilities) exponentiate(scores);
+  if (legend.has_probabilities) {
+    exponentiate(scores);
+    exponentiate(answers.best_scores);
+  }
 
   std::vector<Verdict> verdicts(scores.rows());
   for_each_row(scores, [&](Index i) {
     Verdict& verdict = verdicts[i] = {answers.first + i};
-    for (const Index column : best.row(i))
-      verdict.candidates.push_back({column, scores(i, column)});
+    for (Index k = 0; k < answers.best.cols(); ++k)
+      verdict.candidates.push_back({answers.best(i, k), answers.best_scores(i, k)});
     if (!legend.has_probabilities) return;
     verdict.other = answers.other(i);
     verdict.is_unsure = verdict.best().score < min_confidence;

@@ -39,8 +39,7 @@ struct Legend {
                   Monitor& monitor);
 };
 
-// With `candidates` classes each. It turns log-probabilities into probabilities, in place.
-std::vector<Verdict> judge(Answers& answers, const Legend& legend, Index candidates,
-                           double min_confidence);
+// Groups need all of the scores. It turns log-probabilities into probabilities, in place.
+std::vector<Verdict> judge(Answers& answers, const Legend& legend, double min_confidence);
 
 }  // namespace wac

@@ -11,6 +11,6 @@ execute_process(
   OUTPUT_VARIABLE stop_words COMMAND_ERROR_IS_FATAL ANY)
 file(CONFIGURE OUTPUT stop_words.inc CONTENT "${stop_words}")
 
-wac_library(descriptions wac_io wac_photos
+wac_library(descriptions wac_cpu wac_io wac_photos
   PkgConfig::text_utf8proc ${STEMMER_LIBRARY} tsl::robin_map ZLIB::ZLIB)
 target_include_directories(wac_descriptions PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -3,12 +3,22 @@
 #include "host/core/indices.h"
 #include "host/core/parallel.h"
 #include "host/descriptions/clsi.h"
+#include "host/device/host_products.h"
 #include "host/io/names.h"
 
 namespace wac {
 namespace {
 
 using Form = DescriptionKind::Form;
+
+constexpr Index kProductsKept = 1 << 22;
+
+SparseRows rows_of(const SparseRows& all, const std::vector<Index>& rows) {
+  if (all.size() == 0) return {};
+  SparseRows picker(std::ssize(rows), all.rows());
+  for (Index i = 0; i < picker.rows(); ++i) picker.insert(i, rows[i]) = 1;
+  return picker * all;
+}
 
 Vector squared_row_lengths(const SparseRows& rows) {
   return rows.cwiseAbs2() * Vector::Ones(rows.cols());
@@ -28,29 +38,26 @@ Vector indicator(Index size, const std::vector<Index>& places) {
 
 void add_view(ClassViews& views, const FittedKind& fitted, const SparseRows& vectors,
               Vector is_described) {
-  ClassViews::ByKind& view =
-      views.kinds.emplace_back(ClassViews::ByKind{fitted.kind,
-                                                  fitted.learnt.contains("standardizer"),
-                                                  {},
-                                                  {},
-                                                  std::move(is_described),
-                                                  vectors});
-  if (fitted.kind->form == Form::kGramRow) {
-    view.products = vectors;
-    // A new class's kernel with itself is not given, so it is taken to be typical.
-    view.squared_lengths.setConstant(vectors.rows(), Matrix(fitted.seen).diagonal().mean());
-    return;
-  }
-  view.products = inner_products(vectors, fitted.seen);
-  view.squared_lengths = squared_row_lengths(vectors);
+  ClassViews::ByKind& view = views.kinds.emplace_back(
+      ClassViews::ByKind{fitted.kind, fitted.learnt.contains("standardizer"),
+                         squared_row_lengths(vectors), std::move(is_described), vectors});
   Matrix coordinates(vectors.rows(), 0);
-  if (fitted.kind->form == Form::kDense) coordinates = vectors;
-  if (fitted.learnt.contains("reduction")) {
+  if (fitted.kind->form == Form::kGramRow) {
+    view.kept_products = vectors;
+    // A new class's kernel with itself is not given, so it is taken to be typical.
+    view.squared_lengths.setConstant(fitted.seen.diagonal().mean());
+  } else if (fitted.learnt.contains("reduction")) {
     const Matrix& reduction = fitted.learnt.get("reduction", Learnt::kAny, fitted.seen.rows());
-    coordinates = view.products * reduction.transpose();
-    view.products = coordinates * (reduction * inner_products(fitted.seen, fitted.seen));
+    const auto reduced = [&](const SparseRows& rows) {
+      return product(inner_products(rows, fitted.seen), reduction, Transpose::kYes);
+    };
+    coordinates = reduced(vectors);
     view.squared_lengths = coordinates.rowwise().squaredNorm();
     view.vectors = coordinates.sparseView();
+    view.compare_with(reduced(fitted.seen).sparseView());
+  } else {
+    if (fitted.kind->form == Form::kDense) coordinates = vectors;
+    view.compare_with(fitted.seen);
   }
   views.coordinates.conservativeResize(Eigen::NoChange,
                                        views.coordinates.cols() + coordinates.cols());
@@ -65,11 +72,17 @@ Vector familiarity_of(const FittedKind& fitted, const SparseRows& vectors, Descr
     return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal() *
            rows;
   };
-  Matrix cosines = fitted.kind->form == Form::kGramRow
-                       ? Matrix(vectors)
-                       : inner_products(unit(vectors), unit(fitted.seen));
-  if (own == Own::kLeftOut) cosines.diagonal().setConstant(-HUGE_VAL);
-  return cosines.rowwise().maxCoeff();
+  const SparseRows seen = unit(fitted.seen);
+  Vector nearest(vectors.rows());
+  for_each_block(
+      vectors.rows(), divide_up(kProductsKept, seen.rows()), [&](Index first, Index count) {
+        const SparseRows some = vectors.middleRows(first, count);
+        Matrix cosines =
+            fitted.kind->form == Form::kGramRow ? Matrix(some) : inner_products(unit(some), seen);
+        if (own == Own::kLeftOut) cosines.diagonal(first).setConstant(-HUGE_VAL);
+        nearest.segment(first, count) = cosines.rowwise().maxCoeff();
+      });
+  return nearest;
 }
 
 // Well below the median, and below nearly every seen class.
@@ -88,10 +101,11 @@ const FittedKind* find_fitted(const std::vector<FittedKind>& kinds, const Descri
 }  // namespace
 
 Matrix inner_products(const SparseRows& a, const SparseRows& b) {
-  if (8 * b.nonZeros() > b.size()) return Matrix(a) * Matrix(b).transpose();
+  if (8 * b.nonZeros() > b.size()) return product(a, b, Transpose::kYes);
   const SparseRows by_column = b.transpose();
-  Matrix products = Matrix::Zero(a.rows(), b.rows());
+  Matrix products = large_matrix<double>(a.rows(), b.rows());
   parallel_for(a.rows(), [&](Index r) {
+    products.row(r).setZero();
     for (SparseRows::InnerIterator term(a, r); term; ++term) {
       products.row(r) += term.value() * by_column.row(term.col());
     }
@@ -99,16 +113,30 @@ Matrix inner_products(const SparseRows& a, const SparseRows& b) {
   return products;
 }
 
+Matrix ClassViews::ByKind::products() const {
+  return seen_vectors ? inner_products(vectors, *seen_vectors) : kept_products;
+}
+
+void ClassViews::ByKind::compare_with(const SparseRows& seen) {
+  if (vectors.rows() * seen.rows() <= kProductsKept) {
+    kept_products = inner_products(vectors, seen);
+  } else {
+    seen_vectors = std::make_shared<SparseRows>(seen);
+  }
+}
+
 ClassViews ClassViews::select(const std::vector<Index>& classes,
                               const std::vector<Index>& seen) const {
   ClassViews part{{}, coordinates(classes, Eigen::all), aligned.select(classes)};
-  SparseRows picker(part.size(), size());
-  for (Index i = 0; i < part.size(); ++i) picker.insert(i, classes[i]) = 1;
   for (const ByKind& view : kinds) {
-    part.kinds.push_back(
-        {view.kind, view.is_standardized, view.products(classes, seen),
-         view.squared_lengths(classes), view.is_described(classes),
-         view.vectors.size() == 0 ? SparseRows() : SparseRows(picker * view.vectors)});
+    ByKind& own = part.kinds.emplace_back(
+        ByKind{view.kind, view.is_standardized, view.squared_lengths(classes),
+               view.is_described(classes), rows_of(view.vectors, classes)});
+    if (view.seen_vectors) {
+      own.compare_with(rows_of(*view.seen_vectors, seen));
+    } else {
+      own.kept_products = view.kept_products(classes, seen);
+    }
   }
   return part;
 }
@@ -117,7 +145,7 @@ std::size_t ClassViews::digest() const {
   std::size_t digest = size();
   for (const ByKind& view : kinds)
     digest =
-        31 * (31 * digest + hash_of_values(view.products)) + hash_of_values(view.squared_lengths);
+        31 * (31 * digest + hash_of_values(view.products())) + hash_of_values(view.squared_lengths);
   return digest;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "host/descriptions/aligned.h"
 
 namespace wac {
@@ -9,10 +11,16 @@ struct ClassViews {
   struct ByKind {
     const DescriptionKind* kind;
     bool is_standardized;
-    Matrix products;  // inner products, or a precomputed kernel
     Vector squared_lengths;
     Vector is_described;  // 1 or 0
-    SparseRows vectors;   // those that the products are of
+    SparseRows vectors;
+    // The products are kept, or if they are many, made from these whenever they are needed.
+    Matrix kept_products;
+    std::shared_ptr<const SparseRows> seen_vectors;
+
+    // Inner products, or a precomputed kernel.
+    Matrix products() const;
+    void compare_with(const SparseRows& seen);
   };
 
   std::vector<ByKind> kinds;

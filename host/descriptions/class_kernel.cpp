@@ -1,7 +1,10 @@
 #include "host/descriptions/class_kernel.h"
 
-#include <Eigen/Cholesky>
 #include <Eigen/LU>
+
+#include "host/core/parallel.h"
+#include "host/device/cpu/cholesky.h"
+#include "host/device/host_products.h"
 
 namespace wac {
 namespace {
@@ -12,6 +15,16 @@ Shape shape_for(const ClassViews::ByKind& view, const ClassKernelOptions& option
   if (view.kind->form == DescriptionKind::Form::kGramRow) return Shape::kPrecomputed;
   if (view.kind->form == DescriptionKind::Form::kAside) return Shape::kLinear;
   return options.shape.value_or(view.is_standardized ? Shape::kRbf : Shape::kCosine);
+}
+
+// An empty total is zero.
+void accumulate(Matrix& total, double weight, Matrix values) {
+  const bool is_first = total.size() == 0;
+  if (is_first) total.swap(values);
+  for_each_row(total, [&](Index r) {
+    if (is_first) total.row(r) *= weight;
+    if (!is_first) total.row(r) += weight * values.row(r);
+  });
 }
 
 }  // namespace
@@ -41,7 +54,7 @@ ClassKernel::ClassKernel(const ClassViews& seen, const ClassKernelOptions& optio
   for (const auto& view : seen.kinds) total += options.weights.at(view.kind->name);
   if (total == 0 && !seen.kinds.empty())
     throw InputError("the weight of every kind of description that the classes have is 0");
-  gram_ = (total > 0 ? 0.0 : 1.0) * Matrix::Identity(seen.size(), seen.size());
+  if (total == 0) gram_.setIdentity(seen.size(), seen.size());
 
   for (const ClassViews::ByKind& view : seen.kinds) {
     Term& term = terms_.emplace_back(Term{shape_for(view, options),
@@ -52,61 +65,89 @@ ClassKernel::ClassKernel(const ClassViews& seen, const ClassKernelOptions& optio
     const auto spread_of = [&](const Matrix& gram) {
       return shares.dot(gram.diagonal() - gram * shares);
     };
-    if (const double squared_distance = 2 * spread_of(view.products); squared_distance > 0) {
+    Matrix gram = view.products();
+    if (const double squared_distance = 2 * spread_of(gram); squared_distance > 0) {
       const bool is_squared = term.shape == Shape::kRbf;
       term.gamma =
           1 / (options.bandwidth * (is_squared ? squared_distance : std::sqrt(squared_distance)));
     }
-    Matrix gram = term.values(view);
+    term.compare(view, gram);
     if (options.centring && term.shape != Shape::kPrecomputed) {
       const double spread = spread_of(gram);
       term.factor = spread > 1e-9 * shares.dot(gram.diagonal()) ? 1 / spread : 0;
       term.means = gram * shares;
-      gram = term.values(view);
+      term.centre(view, gram);
     }
     gram.diagonal().array() += shares.dot(gram.diagonal()) * (1 - view.is_described.array());
-    gram_ += term.weight * gram;
+    accumulate(gram_, term.weight, std::move(gram));
   }
   if (options.shape != Shape::kPrecomputed) gram_.diagonal().array() += options.ridge * scale();
 }
 
-Matrix ClassKernel::Term::values(const ClassViews::ByKind& classes) const {
-  Matrix values = classes.products;
-  if (shape == Shape::kCosine) {
-    const Matrix lengths = (classes.squared_lengths * seen_squared_lengths.transpose()).cwiseSqrt();
-    values = (lengths.array() > 0).select(values.cwiseQuotient(lengths), 0);
-  } else if (shape == Shape::kRbf || shape == Shape::kExponential) {
-    values = ((-2 * values).colwise() + classes.squared_lengths).rowwise() +
-             seen_squared_lengths.transpose();
-    values = values.cwiseMax(0);
-    if (shape == Shape::kExponential) values = values.cwiseSqrt();
-    values = (-gamma * values).array().exp();
-  }
-  if (means.size() > 0) {
-    values.rowwise() -= means.transpose();
-    values.colwise() -=
-        (values * seen_is_described / std::max(seen_is_described.sum(), 1.0)).eval();
-  }
-  return (factor * classes.is_described).asDiagonal() * values * seen_is_described.asDiagonal();
+void ClassKernel::Term::compare(const ClassViews::ByKind& classes, Matrix& values) const {
+  const auto inverse_roots = [](const Vector& squared) -> Eigen::Array<double, 1, Eigen::Dynamic> {
+    return (squared.array() > 0).select(squared.array().rsqrt(), 0);
+  };
+  const auto of_rows = inverse_roots(classes.squared_lengths);
+  const auto of_cols = inverse_roots(seen_squared_lengths);
+  for_each_row(values, [&](Index r) {
+    auto row = values.row(r).array();
+    if (shape == Shape::kCosine) row *= of_rows(r) * of_cols;
+    if (shape == Shape::kRbf || shape == Shape::kExponential) {
+      row =
+          (classes.squared_lengths(r) + seen_squared_lengths.transpose().array() - 2 * row).max(0);
+      if (shape == Shape::kExponential) row = row.sqrt();
+      row = (-gamma * row).exp();
+    }
+    row *= classes.is_described(r) * seen_is_described.transpose().array();
+  });
+}
+
+void ClassKernel::Term::centre(const ClassViews::ByKind& classes, Matrix& values) const {
+  if (means.size() == 0) return;
+  const Vector shares = seen_is_described / std::max(seen_is_described.sum(), 1.0);
+  for_each_row(values, [&](Index r) {
+    auto row = values.row(r);
+    row -= means.transpose();
+    const double own_mean = row.dot(shares);
+    row = factor * classes.is_described(r) * (row.array() - own_mean) *
+          seen_is_described.transpose().array();
+  });
 }
 
 Matrix ClassKernel::to_seen(const ClassViews& classes) const {
-  Matrix values = Matrix::Zero(classes.size(), gram_.cols());
+  if (terms_.empty()) return Matrix::Zero(classes.size(), gram_.cols());
+  Matrix total;
   for (std::size_t k = 0; k < terms_.size(); ++k) {
-    if (terms_[k].weight > 0) values += terms_[k].weight * terms_[k].values(classes.kinds[k]);
+    if (terms_[k].weight == 0) continue;
+    Matrix values = classes.kinds[k].products();
+    terms_[k].compare(classes.kinds[k], values);
+    terms_[k].centre(classes.kinds[k], values);
+    accumulate(total, terms_[k].weight, std::move(values));
   }
-  return values;
+  return total;
 }
 
-Matrix ClassKernel::regress(const Matrix& rows, const Vector& ridges) const {
-  // Centring makes G singular, so there is always a trace of a ridge.
-  Matrix regularized = gram_;
-  regularized.diagonal() += scale() * ridges.cwiseMax(1e-8);
-  const Eigen::LLT<Matrix> cholesky(regularized);
+ClassRegression::ClassRegression(const ClassKernel& kernel, const Vector& ridges)
+    : factor_(large_matrix<double>(ridges.size(), ridges.size())) {
+  const auto regularize = [&] {
+    for_each_row(factor_, [&](Index r) { factor_.row(r) = kernel.gram().row(r); });
+    // Centring makes G singular, so there is always a trace of a ridge.
+    factor_.diagonal() += kernel.scale() * ridges.cwiseMax(1e-8);
+  };
+  regularize();
   // A precomputed kernel need not be positive definite.
-  if (cholesky.info() != Eigen::Success)
-    return regularized.partialPivLu().solve(rows.transpose()).transpose();
-  return cholesky.solve(rows.transpose()).transpose();
+  is_inverse_ = !cpu::factorize(view_of(factor_));
+  if (!is_inverse_) return;
+  regularize();
+  factor_ = factor_.inverse().eval();
+}
+
+Matrix ClassRegression::of(Matrix rows) const {
+  if (is_inverse_) return product(rows, factor_);
+  for (const Transpose transpose : {Transpose::kNo, Transpose::kYes})
+    cpu::solve_rows(view_of(factor_), transpose, view_of(rows));
+  return rows;
 }
 
 }  // namespace wac

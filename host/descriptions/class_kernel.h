@@ -31,9 +31,6 @@ class ClassKernel {
   const Matrix& gram() const { return gram_; }
   // g(t), a row per class.
   Matrix to_seen(const ClassViews& classes) const;
-  // Kernel ridge regression: rows (G + ridges)^-1. Rows of g(t) become mixtures of the seen
-  // classes. There is a ridge per seen class, relative to G's diagonal.
-  Matrix regress(const Matrix& rows, const Vector& ridges) const;
   double scale() const { return std::max(gram_.diagonal().mean(), 1e-30); }
 
  private:
@@ -48,11 +45,26 @@ class ClassKernel {
     Vector means;
     double factor = 1;
 
-    Matrix values(const ClassViews::ByKind& classes) const;
+    // Both work in place: from products to the kernel's values, and from those to centred ones.
+    void compare(const ClassViews::ByKind& classes, Matrix& values) const;
+    void centre(const ClassViews::ByKind& classes, Matrix& values) const;
   };
 
   std::vector<Term> terms_;
   Matrix gram_;
+};
+
+// Kernel ridge regression, with a ridge per seen class that is relative to G's diagonal.
+class ClassRegression {
+ public:
+  ClassRegression(const ClassKernel& kernel, const Vector& ridges);
+
+  // rows (G + ridges)^-1. Rows of g(t) become mixtures of the seen classes.
+  Matrix of(Matrix rows) const;
+
+ private:
+  Matrix factor_;  // Cholesky's; or the inverse itself, where there is none
+  bool is_inverse_;
 };
 
 }  // namespace wac

@@ -54,6 +54,31 @@ void download(Backend& backend, In<T> device, View<T> host) {
   backend.download(as_bytes(device), as_bytes(host));
 }
 
+// A host matrix's place on a device. Where the device is the host, it is the matrix itself.
+template <class T>
+class Mirror : public View<T> {
+ public:
+  Mirror(Backend& backend, View<T> host, const char* label)
+      : View<T>(host), backend_(backend), host_(host) {
+    if (backend.shares_host_memory()) return;
+    copy_ = {backend, host.rows, host.cols, label};
+    static_cast<View<T>&>(*this) = copy_.view();
+  }
+
+  View<T> uploaded() const {
+    if (this->data != host_.data) upload(backend_, host_, copy_.view());
+    return *this;
+  }
+  void download() const {
+    if (this->data != host_.data) wac::download(backend_, copy_, host_);
+  }
+
+ private:
+  Backend& backend_;
+  View<T> host_;
+  Buffer<std::remove_const_t<T>> copy_;
+};
+
 template <class T>
 Buffer<T> to_device(Backend& backend, const std::vector<T>& values, const char* label) {
   Buffer<T> buffer(backend, std::ssize(values), label);

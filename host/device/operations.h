@@ -66,6 +66,13 @@ void multiply_cols(Backend& backend, In<Real> a, In<Real> b, View<Real> out,
   backend.algebra<Real>().multiply({a, Transpose::kYes, b, Transpose::kNo, out, 1, keep});
 }
 
+// Each row's squared length, by way of a Sums per row.
+template <class Real>
+void measure(Backend& backend, In<Real> rows, Sums* work, Real* squared_lengths) {
+  backend.sum_rows(rows.rows, rows.cols, RowProducts<Real>{rows, rows}, work);
+  backend.for_each(1, rows.rows, SquaredLengths<Real>{work, squared_lengths});
+}
+
 // A packed matrix as one row.
 template <class T>
 View<T> flatten(View<T> packed) {

@@ -40,7 +40,7 @@ Measurement measure(Predictor& predictor, const Images& images, const Labels& la
               std::ssize(question.among), has_probabilities);
   question.priors.kind = Priors::Kind::kEqual;
   question.is_closed = true;
-  predictor.answer(images, question,
+  predictor.answer(images, question, {.all_scores = true},
                    [&](Answers& tile) { tally.add(tile.scores, &labels[tile.first]); });
   return tally.finish();
 }
@@ -101,7 +101,9 @@ Dataset training_part(const Dataset& dataset, const Split& split) {
   return training;
 }
 
-bool can_be_joint(const std::string& method) { return method_named(method).joint_space != nullptr; }
+bool can_be_joint(const std::string& method) {
+  return method_named(method).place_for_joint != nullptr;
+}
 
 bool is_named(const EvaluateOptions& options, const std::string& method) {
   return std::ranges::count(options.methods, method) > 0;

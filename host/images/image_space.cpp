@@ -37,6 +37,7 @@ class DeviceImageSpace final : public ImageSpace {
                                               std::move(labels), layout, Role::kOther);
   }
 
+  Backend& backend() const override { return backend_; }
   const ImageMap& map() const override { return mapper_->map(); }
   const Images& images() const override { return images_; }
   const Labels& labels() const override { return labels_; }
@@ -59,24 +60,29 @@ class DeviceImageSpace final : public ImageSpace {
     const auto& weights = std::get<Buffer<Real>>(classifiers);
     const Buffer<Real> products(backend_, std::min(rows_.tile_rows(), rows_.rows()), weights.rows,
                                 "a tile of scores");
-    MatrixOf<Real> tile;
     for (Index t = 0; t < rows_.tiles(); ++t) {
       context_.monitor.progress("Scoring images", t, rows_.tiles());
       const View<Real> own = products.row_range(0, rows_.rows_in(t));
       rows_.score(t, weights, own);
-      tile.resize(own.rows, own.cols);
-      download(backend_, own, view_of(tile));
       if constexpr (std::is_same_v<Real, float>) {
-        visit(t * rows_.tile_rows(), tile);
+        visit(t * rows_.tile_rows(), own);
       } else {
-        Scores rounded = tile.template cast<float>();
+        const Buffer<float> rounded(backend_, own.rows, own.cols, "a tile of scores");
+        copy(backend_, own, rounded.view());
         visit(t * rows_.tile_rows(), rounded);
       }
     }
   }
 
-  Moments moments(Index classes) override {
-    return find_moments(context_, rows_, labels_, classes);
+  void copy_rows(View<float> on_device) override {
+    for (Index t = 0; t < rows_.tiles(); ++t) {
+      copy(backend_, rows_.tile(t).col_range(0, on_device.cols),
+           on_device.row_range(t * rows_.tile_rows(), rows_.rows_in(t)));
+    }
+  }
+
+  Moments moments(Index classes, Index block) override {
+    return find_moments(context_, rows_, labels_, classes, block);
   }
 
   TransferSolution transfer(const Spectrum& classes, const Matrix* targets, const Matrix* start,
@@ -189,6 +195,12 @@ std::unique_ptr<ImageSpace> ImageSpace::fit(const Context& context, const Images
                                             const MemoryPlan& plan) {
   return make(context, fit_image_map(context, images, labels, options, plan.basis_size), images,
               labels, plan.layout, plan.basis_size == images.rows() ? Role::kBasis : Role::kOther);
+}
+
+ScoreVisitor ImageSpace::into(Scores& all) const {
+  return [this, &all](Index first, View<float> tile) {
+    download(backend(), tile, view_of(all).row_range(first, tile.rows));
+  };
 }
 
 Scores ImageSpace::scores(const Matrix& classifiers) {

@@ -12,17 +12,8 @@
 
 namespace wac {
 
-// Gets the scores of consecutive images from number `first`, and may change them.
-using ScoreVisitor = std::function<void(Index first, Scores& scores)>;
-
-// A visitor that assembles the tiles in `all`.
-inline ScoreVisitor into(Scores& all) {
-  return [&all](Index first, Scores& tile) {
-    parallel_ranges(tile.rows(), 512, [&](Index from, Index count) {
-      all.middleRows(first + from, count) = tile.middleRows(from, count);
-    });
-  };
-}
+// Gets the scores of consecutive images from number `first`, on the device, and may change them.
+using ScoreVisitor = std::function<void(Index first, View<float> scores)>;
 
 using DeviceClassifiers = std::variant<Buffer<float>, Buffer<double>>;
 
@@ -50,6 +41,7 @@ class ImageSpace {
   virtual std::unique_ptr<ImageSpace> alongside(Images images, Labels labels,
                                                 const Layout& layout) = 0;
 
+  virtual Backend& backend() const = 0;
   virtual const ImageMap& map() const = 0;
   virtual const Images& images() const = 0;
   virtual const Labels& labels() const = 0;
@@ -58,12 +50,15 @@ class ImageSpace {
   // They also serve any space alongside this one.
   virtual DeviceClassifiers upload(const Matrix& classifiers) = 0;
 
-  // These two cover this rank's images.
+  // These cover this rank's images.
   virtual Matrix rows() = 0;
   virtual void score(const DeviceClassifiers& classifiers, const ScoreVisitor& visit) = 0;
+  virtual void copy_rows(View<float> on_device) = 0;  // without their final 1
   Scores scores(const Matrix& classifiers);
+  // A visitor that assembles the tiles in `all`.
+  ScoreVisitor into(Scores& all) const;
 
-  virtual Moments moments(Index classes) = 0;
+  virtual Moments moments(Index classes, Index block) = 0;
   virtual TransferSolution transfer(const Spectrum& classes, const Matrix* targets,
                                     const Matrix* start, TransferOptions options) = 0;
   virtual TransferSolution structured_svm(const Matrix& class_gram,

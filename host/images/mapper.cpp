@@ -5,9 +5,8 @@ namespace {
 
 template <class Real, class Visit>
 void in_few_rows(View<Real> rows, Visit visit) {
-  for (Index first = 0; first < rows.rows; first += kMappedAtOnce) {
-    visit(first, rows.row_range(first, std::min(kMappedAtOnce, rows.rows - first)));
-  }
+  for_each_block(rows.rows, kMappedAtOnce,
+                 [&](Index first, Index count) { visit(first, rows.row_range(first, count)); });
 }
 
 }  // namespace
@@ -28,7 +27,7 @@ Mapper<Real>::Mapper(Backend& backend, ImageMap map)
     part.basis_squared_lengths = {backend, map_.basis.rows(), "the basis images' lengths"};
     in_few_rows(part.basis.view(), [&](Index first, View<Real> rows) {
       prepare(p, map_.basis.parts()[p], first, rows);
-      measure(rows, part.basis_squared_lengths.data + first);
+      measure(backend_, rows, sums_.data, part.basis_squared_lengths.data + first);
     });
   }
 }
@@ -55,12 +54,6 @@ void Mapper<Real>::read(const Array& array, Index first, View<Real> out) {
 template <class Real>
 void Mapper<Real>::scale_to_unit_length(View<Real> rows) {
   backend_.for_each_team(rows.rows, ScaleToUnitLength<Real>{rows});
-}
-
-template <class Real>
-void Mapper<Real>::measure(In<Real> rows, Real* squared_lengths) {
-  backend_.sum_rows(rows.rows, rows.cols, RowProducts<Real>{rows, rows}, sums_.data);
-  backend_.for_each(1, rows.rows, SquaredLengths<Real>{sums_.data, squared_lengths});
 }
 
 template <class Real>
@@ -121,7 +114,7 @@ void Mapper<Real>::apply_to_few(const Images& images, Index first, View<Real> ou
     if (map_.compares_with_basis()) {
       const View<Real> rows = scratch(prepared_, out.rows, parts_[p].basis.cols, "image features");
       prepare(p, array, first, rows);
-      measure(rows, per_row_.data);
+      measure(backend_, rows, sums_.data, per_row_.data);
       multiply_rows(backend_, rows, parts_[p].basis, values);
       finish_kernel(p, values, per_row_.data);
     } else if (values.cols == array.cols()) {

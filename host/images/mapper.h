@@ -37,7 +37,6 @@ class Mapper {
   void read(const Array& array, Index first, View<Real> out);
   void prepare(std::size_t part, const Array& array, Index first, View<Real> out);
   void scale_to_unit_length(View<Real> rows);
-  void measure(In<Real> rows, Real* squared_lengths);
   void apply_to_few(const Images& images, Index first, View<Real> out);
   // Has each part write its kernel values, and leaves their weighted sum in `out`.
   template <class Compute>

@@ -78,14 +78,10 @@ void MatrixSolvers<Real>::gram(const Array& rows, const std::optional<Array>& co
   if (!map.compares_with_basis() || !(gamma > 0))
     throw InputError("the kernel must be linear, cosine, rbf or exponential, and gamma above 0");
   map.aligned(as_images(rows));
-  Backend& backend = context.backend;
-  const bool is_in_place = backend.shares_host_memory();
-  const Buffer<Real> storage(backend, is_in_place ? 0 : host_out.rows, host_out.cols,
-                             "a Gram matrix");
-  const View<Real> out = is_in_place ? host_out : storage.view();
-  Mapper<Real> mapper(backend, map);
+  const Mirror out(context.backend, host_out, "a Gram matrix");
+  Mapper<Real> mapper(context.backend, map);
   cols ? mapper.apply(as_images(rows), 0, out) : mapper.apply_to_basis(out);
-  if (!is_in_place) download(backend, out, host_out);
+  out.download();
 }
 
 template <class Real>

@@ -1,4 +1,6 @@
 // The default method: a Gaussian process from descriptions to whitened class means.
+#include "host/core/indices.h"
+#include "host/device/host_products.h"
 #include "host/methods/class_means.h"
 #include "host/methods/matching.h"
 #include "host/methods/method.h"
@@ -6,22 +8,23 @@
 namespace wac {
 namespace {
 
+constexpr Index kWrittenAtOnce = 1024;
+
 // With fewer than two seen classes there is only matching, and nothing to whiten by.
 Fit fit_auto(TrainingSet& set, const Options& options) {
   const Moments& moments = set.moments();
-  const Index cols = moments.scatter.cols();
+  const Index cols = moments.sums.cols();
   Fit fit{{{"centre", Matrix::Zero(1, cols)}}, Matrix::Zero(set.classes.size(), cols + 1)};
   double ridge = 1;
   if (set.classes.size() >= 2) {
     ridge = shrinkage_ridge(moments, options.class_means.shrinkage);
-    const ClassMeans means(
-        Whitening(moments.scatter, moments.images, ridge, options.images.is_double()),
-        moments.means(), set.shots);
-    fit = {{{"scorers", means.scorers},
-            {"mean_gram", means.gram},
-            {"centre", means.centre.transpose()}},
-           Directions::of_seen(set.kernel(options.class_kernel), set.shots, means.gram, options)
-               .classifiers(means.scorers)};
+    ClassMeans means(Whitening(set.context.backend, moments.scatter, moments.images, ridge,
+                               options.images.is_double()),
+                     moments.means(), set.shots);
+    fit.seen_classifiers = seen_classifiers(set, options, means.places, means.scorers);
+    fit.learnt["scorers"] = std::move(means.scorers);
+    fit.learnt["mean_places"] = std::move(means.places);
+    fit.learnt["centre"] = means.centre.transpose();
   }
   fit.learnt.set("covariance_ridge", ridge);
   if (options.descriptions.matches) fit.learnt["means"] = moments.means();
@@ -36,26 +39,36 @@ Matrix write_auto(TrainingSet& set, const Options& options, const Learnt& learnt
   const Index seen = set.classes.size();
   const Index cols = set.images.map().cols();
   Matrix regressed = Matrix::Zero(classes.size(), cols);
-  if (seen >= 2) {
-    regressed = Directions::of_unseen(set.kernel(options.class_kernel), set.shots,
-                                      learnt.get("mean_gram", seen, seen), options, classes)
-                    .classifiers(learnt.get("scorers", seen, cols));
-  }
+  for_each_block(seen >= 2 ? classes.size() : 0, kWrittenAtOnce, [&](Index first, Index count) {
+    const ClassViews some = classes.select(index_range(first, count), index_range(0, seen));
+    regressed.middleRows(first, count) =
+        Directions(set.mixtures(options, some), learnt.get("mean_places", seen), options)
+            .classifiers(learnt.get("scorers", seen, cols));
+  });
   return Matching::of(set.images.map(), options, set.classes, learnt)
       .of_unseen(std::move(regressed), classes.aligned);
 }
 
-JointSpace whitened_space(const Learnt& learnt, const Matrix& scatter, double images,
-                          const Matrix& classifiers) {
-  const Index cols = scatter.cols();
-  const Whitening whitening(scatter, std::max(images, 1.0), learnt.number("covariance_ridge"),
-                            false);
-  Matrix whitener(cols, cols + 1);
-  whitener << whitening.unwhiten_weights(Matrix::Identity(cols, cols)),
-      -whitening.whiten(learnt.get("centre", 1, cols)).transpose();
-  Matrix directions = whitening.whiten_weights(classifiers.leftCols(cols));
-  for (auto direction : directions.rowwise()) direction.normalize();
-  return {std::move(whitener), directions.cast<float>()};
+// A classifier w has the direction L' w, which is L^-1 (L L' w).
+Matrix whiten_for_joint(Backend& backend, const Options& options, const Learnt& learnt,
+                        const Matrix& scatter, double shots, const Matrix& classifiers,
+                        View<float> images) {
+  const Index cols = scatter.rows();
+  const double ridge = learnt.number("covariance_ridge");
+  shots = std::max(shots, 1.0);
+  const Whitening whitening(backend, scatter, shots, ridge, options.images.is_double());
+  const auto centre = to_device<float>(backend, learnt.get("centre", 1, cols), "the centre");
+  for_each(backend, images,
+           Blend<float>{1, images, -1, repeat(centre.view(), images.rows), images});
+  whitening.whiten_up_to_scale(images);
+
+  Matrix means = classifiers.leftCols(cols);
+  for_each_block(cols, scatter.cols(), [&](Index first, Index size) {
+    cpu::multiply<double>({view_of(classifiers).col_range(first, size), Transpose::kNo,
+                           square_at(view_of(scatter), first, size), Transpose::kNo,
+                           view_of(means).col_range(first, size), 1 / shots, ridge});
+  });
+  return whitening.whiten(means);
 }
 
 }  // namespace
@@ -81,7 +94,7 @@ Method auto_method() {
           .fit = fit_auto,
           .write = write_auto,
           .rehearse = rehearse_class_means,
-          .joint_space = whitened_space};
+          .place_for_joint = whiten_for_joint};
 }
 
 }  // namespace wac

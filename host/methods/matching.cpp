@@ -73,14 +73,13 @@ Matrix Matching::cosines(const AlignedVectors& classes, std::size_t kind, bool a
   Vector biases = Vector::Constant(vectors.rows(), -kRelatedCosine);
   if (experience_ > 0 && seen_.width() == classes.width()) {
     // A vector near many seen classes' photos attracts images of every kind.
-    const Scores to_seen =
-        (vectors * means_.middleCols(first, vectors.cols()).transpose()).cast<float>();
-    const Eigen::ArrayXd nearness =
-        (log_sum_exp(to_seen, kHubSharpness).cast<double>().array() - std::log(means_.rows())) /
-        kHubSharpness;
-    const double hubness = are_seen ? 0 : aligned_kinds()[kind]->alignment->hubness;
-    biases =
-        (1 - experience_) * biases.array() - experience_ * hubness * (nearness - kRelatedCosine);
+    biases *= 1 - experience_;
+    if (!are_seen) {
+      const Vector nearness =
+          soft_nearest(vectors, means_.middleCols(first, vectors.cols()), kHubSharpness);
+      biases.array() -= experience_ * aligned_kinds()[kind]->alignment->hubness *
+                        (nearness.array() - kRelatedCosine);
+    }
     const Matrix seen = seen_.of_kind[kind].cast<double>();
     vectors.rowwise() -=
         experience_ / factor * seen.colwise().sum() / std::max(seen.rowwise().norm().sum(), 1.0);

@@ -19,12 +19,6 @@ using Head = Scores (*)(const Learnt& learnt, const Options& options, const Scor
 using HeadGraph = Symbolic (*)(const Learnt& learnt, const Options& options,
                                const Symbolic& detections);
 
-// Where images of one class lie close together, for --joint.
-struct JointSpace {
-  Matrix coordinates;  // classifiers whose scores are an image's coordinates
-  Scores directions;   // of some classes, at unit length
-};
-
 // A way to get classifiers from descriptions. To add one, define it in a file of its own and list
 // it in methods.cpp.
 struct Method {
@@ -46,8 +40,11 @@ struct Method {
   // Its models can be edited, and its classes may lack a description.
   std::unique_ptr<Rehearsal> (*rehearse)(TrainingSet& set, const Options& options,
                                          const Exemplars& exemplars) = nullptr;
-  JointSpace (*joint_space)(const Learnt& learnt, const Matrix& scatter, double images,
-                            const Matrix& classifiers) = nullptr;
+  // For --joint: moves images' rows, on the device, to where those of one class lie close together.
+  // Returns the classifiers' directions there.
+  Matrix (*place_for_joint)(Backend& backend, const Options& options, const Learnt& learnt,
+                            const Matrix& scatter, double shots, const Matrix& classifiers,
+                            View<float> images) = nullptr;
 
   bool is_kernel_method() const { return usual.values().contains("image_kernel"); }
   bool is_editable() const { return rehearse != nullptr; }

@@ -60,6 +60,8 @@ struct RegressionOptions {
   double photo_noise = 0;
   double image_ridge = 1;
 
+  // Per seen class. One with few photos is trusted less.
+  Vector ridges(const Vector& shots) const { return class_ridge + photo_noise / shots.array(); }
   void declare(Keys& keys) {
     keys.add("svm_cost", svm_cost, "C of the seen classes' SVMs", kPositive);
     keys.add("regression_ridge", class_ridge, "of the regression from descriptions, relative",
@@ -150,11 +152,13 @@ struct AdjustmentOptions {
 struct ClassMeanOptions {
   double shrinkage = 2;
   double hubness = 0.3;
+  std::optional<Index> block;
 
   void declare(Keys& keys) {
     keys.add("shrinkage", shrinkage, "auto: added to the within-class covariance, relative",
              kPositive);
     keys.add("hubness", hubness, "auto: handicap of a class close to many seen ones", kNonNegative);
+    keys.add("covariance_block", block, "auto: features that are whitened together; 0 is all");
   }
 };
 

@@ -19,19 +19,21 @@ RawScorer::RawScorer(ImageSpace& space, const Method& method, const Options& opt
 
 void RawScorer::score(ImageSpace& images, const ScoreVisitor& visit) const {
   if (!head_) return images.score(weights_, visit);
-  images.score(weights_, [&](Index first, Scores& detections) {
+  Backend& backend = images.backend();
+  images.score(weights_, [&](Index first, View<float> tile) {
+    const Scores detections = to_host(backend, tile);
     // A few at a time, because an image may have far more activations than scores.
     Scores scores(detections.rows(), classes_);
     parallel_ranges(detections.rows(), 128, [&](Index from, Index count) {
       scores.middleRows(from, count) = head_(detections.middleRows(from, count));
     });
-    visit(first, scores);
+    visit(first, Mirror(backend, view_of(scores), "a tile of scores").uploaded());
   });
 }
 
 Scores RawScorer::scores(ImageSpace& images) const {
   Scores all = large_matrix<float>(images.images().rows(), classes_);
-  score(images, into(all));
+  score(images, images.into(all));
   return all;
 }
 

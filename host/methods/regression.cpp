@@ -23,7 +23,7 @@ Twins regress_twins(TrainingSet& set, const Options& options, const Matrix& svms
                                           .weights = options.class_kernel.weights});
   const double ridge = options.twin_gp.ridge;
   const Matrix weights =
-      kernel.regress(kernel.to_seen(classes), Vector::Constant(svms.rows(), ridge));
+      ClassRegression(kernel, Vector::Constant(svms.rows(), ridge)).of(kernel.to_seen(classes));
   const Vector explained = kernel.to_seen(classes).cwiseProduct(weights).rowwise().sum();
   const Vector variances = (1 + ridge) - explained.array() / kernel.scale();
 

@@ -12,14 +12,18 @@ namespace wac {
 // factorizations, SVMs and warm starts.
 class FitCache {
  public:
-  // Calls `make` only the first time that this call site gives this key.
+  // Calls `make` only the first time that this call site gives this key. Results that are too large
+  // to keep side by side are `exclusive`: a new key ends the site's others.
   template <class Key, class Make>
-  const auto& get(const Key& key, Make make) {
-    using Results = std::map<Key, decltype(make())>;
+  const auto& get(const Key& key, Make make, bool exclusive = false) {
+    using Results = std::map<Key, std::shared_ptr<const decltype(make())>>;
     auto& results =
         std::any_cast<Results&>(sites_.try_emplace(typeid(Make), Results()).first->second);
-    const auto found = results.find(key);
-    return (found != results.end() ? found : results.emplace(key, make()).first)->second;
+    if (!results.contains(key)) {
+      if (exclusive) results.clear();
+      results.emplace(key, new auto(make()));
+    }
+    return *results.at(key);
   }
 
   Matrix warm_start;  // G Psi of the last transfer
@@ -53,21 +57,25 @@ struct TrainingSet {
   SolverLog log;
 
   const Moments& moments() {
-    return summary ? *summary : summary.emplace(images.moments(classes.size()));
+    return summary ? *summary
+                   : summary.emplace(images.moments(classes.size(), images.map().cols() - 1));
   }
 
   const ClassKernel& kernel(const ClassKernelOptions& options) {
     return cache.get(options, [&] { return ClassKernel(classes, options); });
   }
 
-  // Each of `others` as a mixture of the seen classes. One with few photos is trusted less.
-  Matrix mixtures(const Options& options, const ClassViews& others) {
-    const ClassKernel& own = kernel(options.class_kernel);
-    return own.regress(own.to_seen(others), ridges(options.regression, shots));
+  const ClassRegression& regression(const Options& options) {
+    const RegressionOptions& own = options.regression;
+    return cache.get(
+        std::tuple(options.class_kernel, own.class_ridge, own.photo_noise),
+        [&] { return ClassRegression(kernel(options.class_kernel), own.ridges(shots)); },
+        /*exclusive=*/true);
   }
 
-  static Vector ridges(const RegressionOptions& options, const Vector& shots) {
-    return options.class_ridge + options.photo_noise / shots.array();
+  // Each of `others` as a mixture of the seen classes.
+  Matrix mixtures(const Options& options, const ClassViews& others) {
+    return regression(options).of(kernel(options.class_kernel).to_seen(others));
   }
 };
 

@@ -1,101 +1,81 @@
 #include "host/methods/whitening.h"
 
-#include <lapacke.h>
-
 #include "host/core/error.h"
-#include "host/core/parallel.h"
+#include "host/images/moments.h"
 
 namespace wac {
 namespace {
 
-constexpr Index kCholeskyBlock = 128;
-constexpr Index kRowsPerSolve = 80;
 constexpr double kMostConditionInSingle = 1e4;
+constexpr Index kWhitenedAtOnce = 1024;
 
-// LAPACK's columns are our rows.
-bool factorize_block(float* corner, Index size, Index stride) {
-  return scipy_LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'U', size, corner, stride) == 0;
-}
-bool factorize_block(double* corner, Index size, Index stride) {
-  return scipy_LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', size, corner, stride) == 0;
-}
-
-// Cholesky's factor of scale * scatter + ridge, a panel at a time, on our own threads. What lies
-// above the diagonal means nothing.
+// Of scale * scatter + ridge.
 template <class Real>
-MatrixOf<Real> cholesky_factor(const Matrix& scatter, double scale, double ridge) {
-  const Index size = scatter.rows();
-  MatrixOf<Real> factor = large_matrix<Real>(size, size);
-  parallel_ranges(size, kCholeskyBlock, [&](Index first, Index count) {
-    factor.block(first, 0, count, first + count) =
-        (scale * scatter.block(first, 0, count, first + count)).template cast<Real>();
-  });
-  factor.diagonal().array() += static_cast<Real>(ridge);
-  for (Index done = 0; done < size; done += kCholeskyBlock) {
-    const Index width = std::min(kCholeskyBlock, size - done);
-    const Index next = done + width;
-    if (!factorize_block(&factor(done, done), width, size))
+Buffer<Real> cholesky_factor(Backend& backend, const Matrix& scatter, double scale, double ridge) {
+  Buffer<Real> factor(backend, scatter.rows(), scatter.cols(), "the covariance's factor");
+  for_each_block(scatter.rows(), scatter.cols(), [&](Index first, Index size) {
+    const View<Real> block = square_at(factor.view(), first, size);
+    const Mirror given(backend, square_at(view_of(scatter), first, size), "the images' scatter");
+    for_each(backend, block, AddRidge<Real>{given.uploaded(), scale, ridge, block});
+    if (!backend.algebra<Real>().factorize(block))
       throw InputError("the features' covariance cannot be inverted; raise shrinkage");
-    const auto corner = factor.block(done, done, width, width);
-    auto panel = factor.block(next, done, size - next, width);
-    parallel_ranges(panel.rows(), kCholeskyBlock, [&](Index first, Index count) {
-      corner.template triangularView<Eigen::Lower>()
-          .transpose()
-          .template solveInPlace<Eigen::OnTheRight>(panel.middleRows(first, count));
-    });
-    parallel_ranges(panel.rows(), kCholeskyBlock, [&](Index first, Index count) {
-      factor.block(next + first, next, count, first + count).noalias() -=
-          panel.middleRows(first, count) * panel.topRows(first + count).transpose();
-    });
-  }
+  });
   return factor;
 }
 
 }  // namespace
 
-Whitening::Whitening(const Matrix& scatter, double images, double ridge, bool is_double) {
-  const double total = scatter.trace() / images;
+Whitening::Whitening(Backend& backend, const Matrix& scatter, double images, double ridge,
+                     bool is_double)
+    : backend_(backend) {
+  const double total = trace_of(scatter) / images;
   const double unit = total / scatter.rows() + ridge;
   scale_ = std::sqrt(unit);
-  if (is_double || total > kMostConditionInSingle * ridge) {
-    factor_ = cholesky_factor<double>(scatter, 1 / (images * unit), ridge / unit);
+  if (is_double || total * scatter.cols() / scatter.rows() > kMostConditionInSingle * ridge) {
+    factor_ = cholesky_factor<double>(backend, scatter, 1 / (images * unit), ridge / unit);
   } else {
-    factor_ = cholesky_factor<float>(scatter, 1 / (images * unit), ridge / unit);
+    factor_ = cholesky_factor<float>(backend, scatter, 1 / (images * unit), ridge / unit);
   }
 }
 
-template <class Step>
-Matrix Whitening::transform(const Matrix& rows, Step step) const {
-  Matrix result(rows.rows(), rows.cols());
-  std::visit(
-      [&]<class Real>(const MatrixOf<Real>& factor) {
-        parallel_ranges(rows.rows(), kRowsPerSolve, [&](Index first, Index count) {
-          MatrixOf<Real> part = rows.middleRows(first, count).template cast<Real>();
-          step(factor.template triangularView<Eigen::Lower>(), part);
-          result.middleRows(first, count) = part.template cast<double>();
-        });
-      },
-      factor_);
-  return result;
-}
-
-Matrix Whitening::whiten(const Matrix& images) const {
-  return transform(images / scale_, [](const auto& lower, auto& rows) {
-    lower.transpose().template solveInPlace<Eigen::OnTheRight>(rows);
+template <class Real>
+void Whitening::solve(const Buffer<Real>& factor, Transpose transpose, View<Real> rows) const {
+  for_each_block(factor.rows, factor.cols, [&](Index first, Index size) {
+    backend_.algebra<Real>().solve_rows(square_at(factor.view(), first, size), transpose,
+                                        rows.col_range(first, size));
   });
 }
 
-Matrix Whitening::unwhiten_weights(const Matrix& weights) const {
-  return transform(weights,
-                   [](const auto& lower, auto& rows) {
-                     lower.template solveInPlace<Eigen::OnTheRight>(rows);
-                   }) /
-         scale_;
+Matrix Whitening::solved(const Matrix& rows, Transpose transpose) const {
+  return std::visit(
+      [&]<class Real>(const Buffer<Real>& factor) {
+        const Buffer<Real> work(backend_, rows.rows(), rows.cols(), "whitened rows");
+        upload_from_double(backend_, view_of(rows), work.view());
+        solve(factor, transpose, work.view());
+        return to_host_in_double(backend_, work.view());
+      },
+      factor_);
 }
 
-Matrix Whitening::whiten_weights(const Matrix& weights) const {
-  return transform(weights * scale_,
-                   [](const auto& lower, auto& rows) { rows = (rows * lower).eval(); });
+Matrix Whitening::whiten(const Matrix& images) const {
+  return solved(images / scale_, Transpose::kNo);
+}
+
+Matrix Whitening::unwhiten_weights(const Matrix& weights) const {
+  return solved(weights, Transpose::kYes) / scale_;
+}
+
+void Whitening::whiten_up_to_scale(View<float> images) const {
+  if (const auto* single = std::get_if<Buffer<float>>(&factor_))
+    return solve(*single, Transpose::kNo, images);
+  const Buffer<double> work(backend_, std::min(images.rows, kWhitenedAtOnce), images.cols,
+                            "whitened rows");
+  for_each_block(images.rows, work.rows, [&](Index first, Index count) {
+    const View<double> rows = work.row_range(0, count);
+    copy(backend_, images.row_range(first, count), rows);
+    solve(std::get<Buffer<double>>(factor_), Transpose::kNo, rows);
+    copy(backend_, rows, images.row_range(first, count));
+  });
 }
 
 }  // namespace wac

@@ -88,19 +88,21 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
 
 void add_moments(Model& model, ImageSpace& shots) {
   const Index classes = model.seen_count();
-  Moments all{model.shots(), Matrix::Zero(classes, shots.map().cols() - 1),
-              std::move(model.scatter), model.scatter_shots};
+  const Index cols = shots.map().cols() - 1;
+  const Index block = scatter_block(cols, model.options.class_means.block);
+  Moments all{model.shots(), Matrix::Zero(classes, cols), std::move(model.scatter),
+              model.scatter_shots};
   for (const std::int32_t c : shots.labels()) --all.counts(c);
   for (const Index c : indices_where(classes, all.counts))
     all.sums.row(c) = model.classes[c].photos.sum;
 
   constexpr Index kFewShots = 256;  // for which a second scatter costs more than the arithmetic
   if (all.images == 0) {
-    all = shots.moments(classes);
+    all = shots.moments(classes, block);
   } else if (shots.images().rows() <= kFewShots) {
-    all.add(shots.rows().leftCols(all.sums.cols()), shots.labels());
+    all.add(shots.rows().leftCols(cols), shots.labels());
   } else {
-    all.add(shots.moments(classes));
+    all.add(shots.moments(classes, block));
   }
   model.scatter = model.as_stored(std::move(all.scatter));
   model.scatter_shots = all.images;

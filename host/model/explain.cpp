@@ -51,8 +51,8 @@ std::vector<Explanation> explain(const Model& model, const std::vector<Index>& c
   if (seen.size() >= 2) {
     const ClassKernel kernel(seen, options.class_kernel);
     explanations = explain(model.descriptions, encoded, options.class_kernel.weights,
-                           kernel.regress(kernel.to_seen(encoded.views),
-                                          TrainingSet::ridges(options.regression, model.shots())),
+                           ClassRegression(kernel, options.regression.ridges(model.shots()))
+                               .of(kernel.to_seen(encoded.views)),
                            model.names());
   }
   if (options.descriptions.matches)

@@ -38,7 +38,7 @@ MatrixOf<float> predicted_distances(const ClassViews& seen, const Vector& shots,
   const ClassKernel kernel(seen, options.class_kernel);
   const Matrix to_seen = kernel.to_seen(classes) / kernel.scale();
   const Matrix mixtures =
-      kernel.regress(kernel.scale() * to_seen, kRidge + kPhotoNoise / shots.array());
+      ClassRegression(kernel, kRidge + kPhotoNoise / shots.array()).of(kernel.scale() * to_seen);
   const Vector squared_lengths = mixtures.cwiseProduct(to_seen).rowwise().sum();
   const Index judged = std::min(kJudgedClasses, classes.size());
   Matrix squared = -2 * mixtures.topRows(judged) * to_seen.transpose();
@@ -88,7 +88,7 @@ void drop_own_terms(ClassViews& views, const ClassEncoder& encoder,
     for (Index i = 0; i < views.size(); ++i) {
       const auto own = terms.row(classes[i]);
       if (const double known = own.cwiseAbs2().dot(is_known); known > 0)
-        views.kinds[k].products.row(i) *= std::sqrt(own.squaredNorm() / known);
+        views.kinds[k].kept_products.row(i) *= std::sqrt(own.squaredNorm() / known);
     }
   }
 }

@@ -1,5 +1,8 @@
 #include "host/model/format_1.h"
 
+#include <cfloat>
+
+#include "host/methods/class_means.h"
 #include "host/model/members.h"
 
 namespace wac {
@@ -49,7 +52,11 @@ void migrate_auto(Model& model) {
   model.scatter = factor * factor.transpose();
   model.scatter_shots = 1;
   model.learnt.set("covariance_ridge", 0);
-  for (const char* name : {"temperature", "gate", "covariance_factor"}) model.learnt.erase(name);
+  model.learnt["mean_places"] =
+      rows_with_gram(old.get("mean_gram", model.seen_count(), model.seen_count()), FLT_EPSILON);
+  model.options.class_means.block = 0;
+  for (const char* name : {"temperature", "gate", "covariance_factor", "mean_gram"})
+    model.learnt.erase(name);
 }
 
 }  // namespace

@@ -265,7 +265,9 @@ class ModelReader {
   void read_photos() {
     const Index seen = model_.seen_count();
     const Index cols = model_.images.cols() - 1;
-    if (model_.method->is_editable()) model_.scatter = matrix("scatter", cols, cols);
+    if (model_.method->is_editable())
+      model_.scatter =
+          matrix("scatter", cols, scatter_block(cols, model_.options.class_means.block));
     if (!model_.has_records()) return;
     const Integers fingerprints = file_.integers("fingerprints");
     for (auto next = fingerprints.begin(); ClassRecord & record : model_.classes) {

@@ -86,30 +86,16 @@ void require_probabilities(const Model& model, const Question& question, std::st
   }
 }
 
-MatrixOf<Index> best_columns(const Scores& scores, Index top) {
-  MatrixOf<Index> best(scores.rows(), std::min(top, scores.cols()));
-  for_each_row(scores, [&](Index i) {
-    const auto row = scores.row(i);
-    if (top == 1) {
-      best(i, 0) = std::find(row.begin(), row.end(), row.maxCoeff()) - row.begin();
-    } else {
-      std::ranges::copy(indices_of_largest(row.size(), top, row), &best(i, 0));
-    }
-  });
-  return best;
-}
-
 std::vector<Index> best_classes(Predictor& predictor, const Images& images,
                                 const Question& question, double min_confidence) {
   if (min_confidence > 0)
     require_probabilities(predictor.model(), question, "a minimum confidence");
   std::vector<Index> classes(images.rows());
-  predictor.answer(images, question, [&](Answers& answers) {
-    const MatrixOf<Index> best = best_columns(answers.scores, 1);
-    for (Index i = 0; i < best.rows(); ++i) {
+  predictor.answer(images, question, {.best = 1}, [&](Answers& answers) {
+    for (Index i = 0; i < answers.best.rows(); ++i) {
       const bool is_unsure =
-          min_confidence > 0 && std::exp(answers.scores(i, best(i))) < min_confidence;
-      classes[answers.first + i] = is_unsure ? -1 : question.among[best(i)];
+          min_confidence > 0 && std::exp(answers.best_scores(i)) < min_confidence;
+      classes[answers.first + i] = is_unsure ? -1 : question.among[answers.best(i)];
     }
   });
   return classes;

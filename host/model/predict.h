@@ -22,9 +22,6 @@ std::string describe_shares(const Shares& shares, const Question& question);
 // An InputError that names `purpose` unless the answers will be probabilities.
 void require_probabilities(const Model& model, const Question& question, std::string_view purpose);
 
-// Each row's `top` best columns, best first. Ties go to the lower column.
-MatrixOf<Index> best_columns(const Scores& scores, Index top);
-
 // Each image's best class, as its number in the model, or -1 below the minimum confidence.
 std::vector<Index> best_classes(Predictor& predictor, const Images& images,
                                 const Question& question, double min_confidence);

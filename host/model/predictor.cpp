@@ -9,6 +9,7 @@ namespace {
 // A larger batch is streamed, and its shares are estimated from an eighth of it, within bounds.
 constexpr Index kImagesHeld = 1 << 16;
 constexpr Index kScoresHeld = 1 << 23;
+constexpr Index kAnsweredAtOnce = 1 << 20;  // scores
 constexpr Index kFewestSampled = 1024;
 constexpr Index kMostSampled = 8192;
 
@@ -33,23 +34,27 @@ Matrix rows_to_score(const Model& model) {
   return rows;
 }
 
-// Given that an image is of one of the classes. kUnrelated stays, for --joint to leave those out.
-void close_origins(ByOrigin& origins) {
-  const Eigen::ArrayXf listed = log_sum_exp(origins.leftCols<2>().matrix());
-  origins.leftCols<2>().colwise() -= listed;
-}
-
-void add_origins(Scores& classes, const ByOrigin& origins, Index photographed) {
-  for_each_row(classes, [&](Index i) {
-    classes.row(i).head(photographed).array() += origins(i, kPhotographed);
-    classes.row(i).tail(classes.cols() - photographed).array() += origins(i, kTextOnly);
-  });
+// Ranks the classes on the device, and downloads no more than is wanted.
+Answers collect(Backend& backend, Index first, Evidence evidence, Index photographed,
+                Wanted wanted) {
+  const auto [rows, columns] = std::pair(evidence.classes.rows, evidence.classes.cols);
+  const Index top = std::min(wanted.best, columns);
+  Answers answers{first, Scores(rows, wanted.all_scores ? columns : 0), MatrixOf<Index>(rows, top),
+                  Scores(rows, top)};
+  const Mirror best(backend, view_of(answers.best), "the best classes");
+  const Mirror best_scores(backend, view_of(answers.best_scores), "the best scores");
+  backend.for_each_team(
+      rows, RankClasses{evidence.classes, evidence.origins, photographed, best, best_scores});
+  best.download();
+  best_scores.download();
+  if (wanted.all_scores) download(backend, evidence.classes, view_of(answers.scores));
+  return answers;
 }
 
 }  // namespace
 
 void check_question(const Model& model, const Question& question) {
-  if (question.is_joint && (model.method->joint_space == nullptr || question.is_raw))
+  if (question.is_joint && (model.method->place_for_joint == nullptr || question.is_raw))
     throw InputError("--joint needs the probabilities of a model of the method auto");
 }
 
@@ -67,7 +72,6 @@ double scoring_work(const Model& model, Index images) {
 Predictor::Predictor(const Context& context, const Model& model)
     : context_(context.alone()),
       model_(model),
-      shots_(model.shots()),
       space_(ImageSpace::without_images(context_, model.images)),
       scorer_(*space_, *model.method, model.options, model.learnt, rows_to_score(model)) {
   const Matrix& prototypes = model.novelty.prototypes;
@@ -83,111 +87,97 @@ std::unique_ptr<ImageSpace> Predictor::open(ImageSpace& space, const Images& ima
                          plan_scoring(space.map(), model_.size(), Budget::find(context_, images)));
 }
 
-void Predictor::score(const Images& images, const ScoreVisitor& visit) {
-  scorer_.score(*open(*space_, images), [&](Index first, Scores& scores) {
-    for_each_row(scores, [&](Index i) {
-      if (!std::isfinite(scores.row(i).sum()))
-        throw InputError("image {} has values too large to score", first + i);
-    });
-    visit(first, scores);
+void Predictor::weigh(const Images& images, const Posterior& posterior,
+                      const std::function<void(Index first, Evidence tile)>& visit) {
+  EvidenceBuffers buffers;
+  scorer_.score(*open(*space_, images), [&](Index first, View<float> tile) {
+    if (first == 0) buffers = {context_.backend, tile.rows, model_.size()};
+    const Evidence evidence = buffers.rows(0, tile.rows);
+    const View<float> scores = tile.col_range(0, model_.size());
+    if (unit_space_ == nullptr || posterior.is_raw()) {
+      posterior.weigh(scores, tile.col_range(scores.cols, tile.cols - scores.cols), evidence);
+    } else {
+      const Images own = images.part(0).select(index_range(first, tile.rows));
+      unit_space_->alongside(own, {}, {.cached_rows = 0})
+          ->score(prototypes_, [&](Index from, View<float> cosines) {
+            posterior.weigh(scores.row_range(from, cosines.rows), cosines,
+                            buffers.rows(from, cosines.rows));
+          });
+    }
+    visit(first, {evidence.classes.col_range(0, posterior.columns()), evidence.origins});
   });
 }
 
-void Predictor::weigh(const Images& images, const Candidates& candidates,
-                      const EvidenceVisitor& visit) {
-  Eigen::VectorXf novelty = Eigen::VectorXf::Zero(images.rows());
-  const auto find_novelty = [&](Index first, const ConstScoreBlock& cosines) {
-    novelty.segment(first, cosines.rows()) = model_.novelty.of(cosines);
-  };
-  if (unit_space_ != nullptr) open(*unit_space_, images.part(0))->score(prototypes_, find_novelty);
-
-  Evidence evidence;
-  score(images, [&](Index first, Scores& tile) {
-    if (tile.cols() > model_.size())
-      find_novelty(first, tile.rightCols(tile.cols() - model_.size()));
-    Scores& classes = evidence.classes;
-    const Eigen::VectorXf unlisted =
-        model_.calibration->to_evidence(tile.leftCols(model_.size()), shots_, classes);
-    evidence = candidates.weigh(std::move(classes), unlisted, novelty.segment(first, tile.rows()));
-    visit(first, evidence);
-  });
-}
-
-// With the first `classes` columns of the evidence for classes.
-Evidence Predictor::weigh_all(const Images& images, const Candidates& candidates, Index classes) {
-  Evidence all{large_matrix<float>(images.rows(), classes), ByOrigin(images.rows(), kOrigins)};
-  weigh(images, candidates, [&](Index first, Evidence& tile) {
-    all.classes.middleRows(first, tile.origins.rows()) = tile.classes.leftCols(classes);
-    all.origins.middleRows(first, tile.origins.rows()) = tile.origins;
-  });
-  return all;
-}
-
-void Predictor::refine(const Images& images, const std::vector<Index>& written,
-                       const ByOrigin& origins, ScoreBlock&& scores) {
+void Predictor::refine(const Images& images, const std::vector<Index>& written, Evidence evidence) {
   if (images.rows() <= kLargestUnrefinedBatch || written.size() < 2) return;
-  const JointSpace joint = model_.method->joint_space(
-      model_.learnt, model_.scatter, model_.scatter_shots, model_.classifiers(written, Eigen::all));
-  refine_jointly(context_.backend, open(*space_, images)->scores(joint.coordinates),
-                 joint.directions, origins, scores);
+  Backend& backend = context_.backend;
+  const Buffer<float> rows(backend, images.rows(), model_.images.cols() - 1, "whitened images");
+  open(*space_, images)->copy_rows(rows);
+  const Matrix directions = model_.method->place_for_joint(
+      backend, model_.options, model_.learnt, model_.scatter, model_.scatter_shots,
+      model_.classifiers(written, Eigen::all), rows);
+  refine_jointly(
+      backend, rows, directions, evidence.origins,
+      evidence.classes.col_range(evidence.classes.cols - directions.rows(), directions.rows()));
 }
 
-Shares Predictor::answer(const Images& given, const Question& question,
+Shares Predictor::answer(const Images& given, const Question& question, Wanted wanted,
                          const AnswerVisitor& visit) {
+  Backend& backend = context_.backend;
   const Images images = model_.images.aligned(given);
-  const std::vector<Index>& among = question.among;
   const Index rows = images.rows();
-  const Index columns = std::ssize(among);
+  const Index columns = std::ssize(question.among);
   check_question(model_, question);
-  if (question.is_raw || !model_.calibration) {
-    score(images, [&](Index first, Scores& scores) {
-      Answers answers{first, scores(Eigen::all, among)};
-      visit(answers);
-    });
-    return Shares::Zero();
-  }
-
   const Candidates candidates = candidates_for(model_, question);
   const Index photographed = candidates.photographed();
-  const bool estimates = question.priors.kind == Priors::Kind::kBatch;
-  Shares shares = candidates.shares();
-  double unrelated = 0;
-  const auto answer_tile = [&](Index first, Evidence& evidence) {
-    ByOrigin origins = log_posterior(evidence.origins, shares);
-    Eigen::VectorXf other =
-        origins.rightCols<3>().exp().rowwise().sum().min(question.is_closed ? 0 : 1);
-    if (question.is_closed) close_origins(origins);
-    unrelated += (origins.col(kUnrelated) > std::log(0.5F)).count();
-    if (question.is_joint) {
-      refine(images, {among.begin() + photographed, among.end()}, origins,
-             evidence.classes.rightCols(columns - photographed));
+  Posterior posterior(backend, candidates, question.is_raw ? std::nullopt : model_.calibration,
+                      model_.shots(), model_.novelty);
+
+  Index unrelated = 0;
+  const auto answer_tile = [&](Index first, Evidence evidence) {
+    Answers answers = collect(backend, first, evidence, photographed, wanted);
+    const Scores outlook = to_host(backend, evidence.origins.col_range(kOther, 2));
+    for (Index i = 0; i < outlook.rows(); ++i) {
+      if (std::isnan(outlook(i, 0)))
+        throw InputError("image {} has values too large to score", first + i);
     }
-    add_origins(evidence.classes, origins, photographed);
-    Answers answers{first, std::move(evidence.classes), std::move(other)};
+    answers.other = outlook.col(0);
+    unrelated += (outlook.col(1).array() > 0.5F).count();
     visit(answers);
-    evidence.classes = std::move(answers.scores);  // for the next tile
+  };
+  // Of each image's origins, and of so many classes.
+  const auto weigh_all = [&](const Images& some, Index classes) {
+    EvidenceBuffers all(backend, some.rows(), classes);
+    weigh(some, posterior, [&](Index first, Evidence tile) {
+      const Evidence own = all.rows(first, tile.origins.rows);
+      copy(backend, tile.classes, own.classes);
+      copy(backend, tile.origins, own.origins);
+    });
+    return all;
   };
 
-  if (question.is_joint) {
-    const double coordinates = 4.0 * rows * model_.images.cols();
-    const double written = 4.0 * rows * (columns - photographed);
-    require_memory(Budget::find(context_, images),
-                   2 * coordinates + 4.0 * rows * columns + 5 * written, coordinates + written,
-                   "--joint, which holds all of the images at once,");
-  }
-  const bool is_small = rows <= kImagesHeld && rows * columns <= kScoresHeld &&
-                        16 * rows * (columns + 64) < Budget::find(context_, images).host_bytes;
+  const bool estimates = question.priors.kind == Priors::Kind::kBatch && !posterior.is_raw();
+  const bool is_small = rows <= kImagesHeld && rows * columns <= kScoresHeld;
   if (question.is_joint || (estimates && is_small)) {
-    Evidence all = weigh_all(images, candidates, columns);
-    if (estimates) shares = candidates.estimate_shares(all.origins);
-    answer_tile(0, all);
+    const EvidenceBuffers buffers = weigh_all(images, columns);
+    const Evidence all = buffers.rows(0, rows);
+    if (estimates) posterior.estimate_shares(all.origins);
+    posterior.apply_shares(all.origins, question.is_closed);
+    if (question.is_joint)
+      refine(images, {question.among.begin() + photographed, question.among.end()}, all);
+    for_each_block(rows, divide_up(kAnsweredAtOnce, columns + 32), [&](Index first, Index count) {
+      answer_tile(first, buffers.rows(first, count));
+    });
   } else {
     if (estimates) {
       const Images sample = images.select(
           sample_rows(Labels(rows), std::clamp(rows / 8, kFewestSampled, kMostSampled), 0));
-      shares = candidates.estimate_shares(weigh_all(sample, candidates, 0).origins);
+      posterior.estimate_shares(weigh_all(sample, 0).origins);
     }
-    weigh(images, candidates, answer_tile);
+    weigh(images, posterior, [&](Index first, Evidence tile) {
+      posterior.apply_shares(tile.origins, question.is_closed);
+      answer_tile(first, tile);
+    });
   }
 
   if (2 * unrelated > rows) {
@@ -196,16 +186,18 @@ Shares Predictor::answer(const Images& given, const Question& question,
         "are their features from another encoder?",
         unrelated, rows));
   }
-  return shares;
+  return posterior.shares();
 }
 
 Answers Predictor::answer(const Images& images, const Question& question) {
   const Index columns = std::ssize(question.among);
   require_memory(Budget::find(context_, images), 4.0 * images.rows() * columns, 0,
                  "holding all of the scores");
-  Answers all{0, large_matrix<float>(images.rows(), columns), Eigen::VectorXf::Zero(images.rows())};
-  answer(images, question, [&](Answers& tile) {
-    into(all.scores)(tile.first, tile.scores);
+  Answers all{.scores = large_matrix<float>(images.rows(), columns),
+              .other = Eigen::VectorXf(images.rows())};
+  answer(images, question, {.all_scores = true}, [&](Answers& tile) {
+    for_each_row(tile.scores,
+                 [&](Index i) { all.scores.row(tile.first + i) = tile.scores.row(i); });
     all.other.segment(tile.first, tile.other.size()) = tile.other;
   });
   return all;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/calibration/priors.h"
+#include "host/calibration/posterior.h"
 #include "host/model/model.h"
 
 namespace wac {
@@ -18,11 +18,19 @@ void check_question(const Model& model, const Question& question);
 
 Candidates candidates_for(const Model& model, const Question& question);
 
+// What is to leave the device.
+struct Wanted {
+  bool all_scores = false;
+  Index best = 0;
+};
+
 // Of consecutive images.
 struct Answers {
   Index first;
   Scores scores;          // log-probabilities or raw scores, with a column per class of `among`
-  Eigen::VectorXf other;  // the probability of none of those; empty if raw
+  MatrixOf<Index> best;   // the best of those columns, best first; ties go to the lower
+  Scores best_scores;     // theirs
+  Eigen::VectorXf other;  // the probability of none of the classes; 0 if raw
 };
 using AnswerVisitor = std::function<void(Answers&)>;
 
@@ -37,23 +45,19 @@ class Predictor {
   const Model& model() const { return model_; }
 
   // In order, a tile at a time. Returns the shares that it assumed.
-  Shares answer(const Images& given, const Question& question, const AnswerVisitor& visit);
-  // The same as one matrix.
+  Shares answer(const Images& given, const Question& question, Wanted wanted,
+                const AnswerVisitor& visit);
+  // All of the scores as one matrix.
   Answers answer(const Images& images, const Question& question);
 
  private:
-  using EvidenceVisitor = std::function<void(Index first, Evidence&)>;
-
   std::unique_ptr<ImageSpace> open(ImageSpace& space, const Images& images) const;
-  void score(const Images& images, const ScoreVisitor& visit);
-  void weigh(const Images& images, const Candidates& candidates, const EvidenceVisitor& visit);
-  Evidence weigh_all(const Images& images, const Candidates& candidates, Index classes);
-  void refine(const Images& images, const std::vector<Index>& written, const ByOrigin& origins,
-              ScoreBlock&& scores);
+  void weigh(const Images& images, const Posterior& posterior,
+             const std::function<void(Index first, Evidence tile)>& visit);
+  void refine(const Images& images, const std::vector<Index>& written, Evidence evidence);
 
   Context context_;
   const Model& model_;
-  Vector shots_;
   std::unique_ptr<ImageSpace> space_;
   RawScorer scorer_;
   std::unique_ptr<ImageSpace> unit_space_;  // of the first array's rows at unit length

@@ -47,7 +47,7 @@ LabelledRows few_exemplars(const Model& model) {
 }
 
 std::vector<Index> few_rows(const Labels& labels, Index classes, std::uint64_t seed) {
-  return sample_rows(labels, std::max(kSurveyScores / classes, kFewPhotos), seed);
+  return sample_rows(labels, std::max(kSurveyScores / classes, 2 * kFewPhotos), seed);
 }
 
 // The seen classes whose descriptions are written as if new, to measure the scale of such scores.

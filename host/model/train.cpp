@@ -271,7 +271,8 @@ Model train(const Context& given, const Dataset& dataset, const TrainOptions& op
     learn_from_photos(context, start, dataset, options.checkpoint_folder);
   } else {
     model.images.is_double = model.options.images.is_double();
-    model.scatter.setZero(model.images.cols() - 1, model.images.cols() - 1);
+    const Index cols = model.images.cols() - 1;
+    model.scatter.setZero(cols, scatter_block(cols, model.options.class_means.block));
     derive_from_records(context, model, start.unseen, Rehearse::kYes);
   }
 

@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "host/device/cpu/cpu_backend.h"
+#include "host/model/predict.h"
 #include "host/model/train.h"
 #include "tests/cuda/emulated_gpu.h"
 #include "tests/emulation/memory.h"
@@ -73,6 +75,29 @@ TEST(Pool, ATunedFitAllocatesFewerThanFiftyTimes) {
                    fmt::format("{} allocations, {} waits, {} kernels, {} bytes up, {} down",
                                controls.allocations, controls.host_waits, controls.kernels_run,
                                controls.bytes_sent_to_device, controls.bytes_sent_to_host));
+  }
+}
+
+TEST(Pool, ClassifyingDownloadsOnlyItsAnswers) {
+  const Model model = train({*open_cpu_backend()}, small_dataset(), {"auto"});
+  const Images images({Array::own(Matrix(Matrix::Random(150, 16)), "features")},
+                      Images::Kind::kFeatures);
+  for (const bool is_joint : {false, true}) {
+    const Question question{.among = classes_among(model, "all"), .is_joint = is_joint};
+    const auto answer_on = [&](Backend& backend) {
+      Predictor predictor({backend}, model);
+      controls.bytes_sent_to_host = controls.host_waits = 0;
+      return best_classes(predictor, images, question, 0);
+    };
+    const std::vector<Index> expected = answer_on(*open_cpu_backend());
+    EXPECT_EQ(answer_on(*open_emulated_gpu(0, Pooling::kOn)), expected);
+    // A class, its score and two probabilities an image, and the shares. --joint adds a few sums.
+    const Index answers = images.rows() * (8 + 4 + 8) + 4 * kOrigins;
+    EXPECT_LE(controls.bytes_sent_to_host, answers + (is_joint ? 1024 : 0));
+    EXPECT_LE(controls.host_waits, is_joint ? 45 : 12);
+    RecordProperty(
+        is_joint ? "joint" : "plain",
+        fmt::format("{} waits, {} bytes down", controls.host_waits, controls.bytes_sent_to_host));
   }
 }
 

@@ -96,9 +96,41 @@ cublasStatus_t syrk(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperatio
   return CUBLAS_STATUS_SUCCESS;
 }
 
+template <auto kTrsm, class Real>
+cublasStatus_t trsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,
+                    cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,
+                    Real alpha, const Real* a, int64_t lda, Real* b, int64_t ldb) {
+  require(side == CUBLAS_SIDE_LEFT && diag == CUBLAS_DIAG_NON_UNIT, "no other solve is emulated");
+  require_operand(a, CUBLAS_OP_N, m, m, lda);
+  require_operand(b, CUBLAS_OP_N, m, n, ldb);
+  handle->run([=] {
+    kTrsm(CblasColMajor, CblasLeft, uplo == CUBLAS_FILL_MODE_UPPER ? CblasUpper : CblasLower,
+          as_cblas(trans), CblasNonUnit, m, n, alpha, a, lda, b, ldb);
+  });
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 // Unequal, so that mixing them up shows.
 std::size_t device_workspace_bytes(int64_t n) { return 16 * n * n + 256; }
 std::size_t host_workspace_bytes(int64_t n) { return 8 * n + 24; }
+
+// Checks a factorization's working space, and runs `work`, which returns LAPACK's info.
+cusolverStatus_t with_workspace(cusolverDnHandle_t handle, int64_t n, void* on_device,
+                                std::size_t device_bytes, void* on_host, std::size_t host_bytes,
+                                int* info, const std::function<int()>& work) {
+  require(device_bytes >= device_workspace_bytes(n) && host_bytes >= host_workspace_bytes(n),
+          "cuSOLVER needs both of the workspaces that it asked for");
+  require(is_host_address(reinterpret_cast<std::uintptr_t>(on_host)),
+          "cuSOLVER's host workspace must be on the host");
+  require_device(on_device, device_bytes);
+  require_device(info, sizeof(int));
+  handle->run([=] {
+    std::memset(on_device, 0, device_bytes);
+    std::memset(on_host, 0, host_bytes);
+    *info = work();
+  });
+  return CUSOLVER_STATUS_SUCCESS;
+}
 
 }  // namespace
 
@@ -163,6 +195,20 @@ cublasStatus_t cublasDsyrk_64(cublasHandle_t handle, cublasFillMode_t uplo, cubl
   return syrk<scipy_cblas_dsyrk>(handle, uplo, trans, n, k, *alpha, A, lda, *beta, C, ldc);
 }
 
+cublasStatus_t cublasStrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,
+                              cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,
+                              const float* alpha, const float* A, int64_t lda, float* B,
+                              int64_t ldb) {
+  return trsm<scipy_cblas_strsm>(handle, side, uplo, trans, diag, m, n, *alpha, A, lda, B, ldb);
+}
+
+cublasStatus_t cublasDtrsm_64(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,
+                              cublasOperation_t trans, cublasDiagType_t diag, int64_t m, int64_t n,
+                              const double* alpha, const double* A, int64_t lda, double* B,
+                              int64_t ldb) {
+  return trsm<scipy_cblas_dtrsm>(handle, side, uplo, trans, diag, m, n, *alpha, A, lda, B, ldb);
+}
+
 cusolverStatus_t cusolverDnCreate(cusolverDnHandle_t* handle) {
   if (allocation_fails()) return CUSOLVER_STATUS_ALLOC_FAILED;
   *handle = new cusolverDnContext;
@@ -209,26 +255,51 @@ cusolverStatus_t cusolverDnXsyevd(cusolverDnHandle_t handle, cusolverDnParams_t 
                                   int* info) {
   require(dataTypeA == CUDA_R_64F && dataTypeW == CUDA_R_64F && computeType == CUDA_R_64F,
           "only double-precision eigendecompositions are emulated");
-  require(workspaceInBytesOnDevice >= device_workspace_bytes(n) &&
-              workspaceInBytesOnHost >= host_workspace_bytes(n),
-          "syevd needs both of the workspaces that it asked for");
-  require(is_host_address(reinterpret_cast<std::uintptr_t>(bufferOnHost)),
-          "syevd's host workspace must be on the host");
   auto* matrix = static_cast<double*>(A);
   require_operand(matrix, CUBLAS_OP_N, n, n, lda);
   require_device(W, n * sizeof(double));
-  require_device(bufferOnDevice, workspaceInBytesOnDevice);
-  require_device(info, sizeof(int));
-  handle->run([=] {
-    std::memset(bufferOnDevice, 0, workspaceInBytesOnDevice);
-    std::memset(bufferOnHost, 0, workspaceInBytesOnHost);
-    *info = scipy_LAPACKE_dsyevd(LAPACK_COL_MAJOR, jobz == CUSOLVER_EIG_MODE_VECTOR ? 'V' : 'N',
-                                 uplo == CUBLAS_FILL_MODE_UPPER ? 'U' : 'L', n, matrix, lda,
-                                 static_cast<double*>(W));
-    // Nothing may rely on LAPACK's choice of signs.
-    for (int64_t k = 0; k < n; k += 2) scipy_cblas_dscal(n, -1, matrix + k * lda, 1);
-  });
+  return with_workspace(handle, n, bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost,
+                        workspaceInBytesOnHost, info, [=] {
+                          const int status = scipy_LAPACKE_dsyevd(
+                              LAPACK_COL_MAJOR, jobz == CUSOLVER_EIG_MODE_VECTOR ? 'V' : 'N',
+                              uplo == CUBLAS_FILL_MODE_UPPER ? 'U' : 'L', n, matrix, lda,
+                              static_cast<double*>(W));
+                          // Nothing may rely on LAPACK's choice of signs.
+                          for (int64_t k = 0; k < n; k += 2)
+                            scipy_cblas_dscal(n, -1, matrix + k * lda, 1);
+                          return status;
+                        });
+}
+
+cusolverStatus_t cusolverDnXpotrf_bufferSize(cusolverDnHandle_t /*handle*/,
+                                             cusolverDnParams_t /*params*/,
+                                             cublasFillMode_t /*uplo*/, int64_t n,
+                                             cudaDataType /*dataTypeA*/, const void* /*A*/,
+                                             int64_t /*lda*/, cudaDataType /*computeType*/,
+                                             std::size_t* workspaceInBytesOnDevice,
+                                             std::size_t* workspaceInBytesOnHost) {
+  *workspaceInBytesOnDevice = device_workspace_bytes(n);
+  *workspaceInBytesOnHost = host_workspace_bytes(n);
   return CUSOLVER_STATUS_SUCCESS;
+}
+
+cusolverStatus_t cusolverDnXpotrf(cusolverDnHandle_t handle, cusolverDnParams_t /*params*/,
+                                  cublasFillMode_t uplo, int64_t n, cudaDataType dataTypeA, void* A,
+                                  int64_t lda, cudaDataType computeType, void* bufferOnDevice,
+                                  std::size_t workspaceInBytesOnDevice, void* bufferOnHost,
+                                  std::size_t workspaceInBytesOnHost, int* info) {
+  require(dataTypeA == computeType, "the matrix's type must be the compute type");
+  const auto run = [&](auto* matrix, auto potrf) {
+    require_operand(matrix, CUBLAS_OP_N, n, n, lda);
+    return with_workspace(handle, n, bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost,
+                          workspaceInBytesOnHost, info, [=] {
+                            return potrf(LAPACK_COL_MAJOR,
+                                         uplo == CUBLAS_FILL_MODE_UPPER ? 'U' : 'L', n, matrix,
+                                         lda);
+                          });
+  };
+  return computeType == CUDA_R_64F ? run(static_cast<double*>(A), scipy_LAPACKE_dpotrf_work)
+                                   : run(static_cast<float*>(A), scipy_LAPACKE_spotrf_work);
 }
 
 }  // extern "C"

@@ -81,10 +81,10 @@ void run_classify(Common& common, const ClassifyArguments& arguments) {
   const bool shows_candidates = arguments.min_confidence > 0 || !arguments.sheet.empty();
   std::vector<Verdict> kept;
   Predictor predictor(context.for_work(scoring_work(model, images.images.rows())), model);
-  const Shares shares = predictor.answer(images.images, question, [&](Answers& answers) {
-    const std::vector<Verdict> verdicts =
-        judge(answers, legend, std::max(arguments.top, shows_candidates ? kCandidatesShown : 1),
-              arguments.min_confidence);
+  const Wanted wanted{scores_file || !arguments.summary.empty() || !legend.groups.empty(),
+                      std::max(arguments.top, shows_candidates ? kCandidatesShown : 1)};
+  const Shares shares = predictor.answer(images.images, question, wanted, [&](Answers& answers) {
+    const std::vector<Verdict> verdicts = judge(answers, legend, arguments.min_confidence);
     common.monitor.clear_progress();
     printer.print(verdicts);
     if (scores_file) scores_file->add_rows(view_of(answers.scores));

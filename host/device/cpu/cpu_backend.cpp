@@ -12,6 +12,7 @@
 #include "host/core/error.h"
 #include "host/core/host_memory.h"
 #include "host/core/parallel.h"
+#include "host/device/cpu/cholesky.h"
 #include "host/device/cpu/dense_products.h"
 #include "host/device/cpu/launch.h"
 #include "host/device/cpu/sparse_products.h"
@@ -30,6 +31,11 @@ class CpuAlgebra final : public Algebra<Real> {
 
   void multiply_by_self(In<Real> a, Transpose transpose, View<Real> out, Real keep) override {
     cpu::multiply_by_self(a, transpose, out, keep);
+  }
+
+  bool factorize(View<Real> matrix) override { return cpu::factorize(matrix); }
+  void solve_rows(In<Real> lower, Transpose transpose, View<Real> rows) override {
+    cpu::solve_rows(lower, transpose, rows);
   }
 
   void find_smallest(In<Real> values, View<Index> places) override {

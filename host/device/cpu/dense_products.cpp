@@ -13,26 +13,12 @@ namespace {
 
 constexpr double kMultiplicationsPerThread = 1 << 20;
 
-template <class Real, class Single, class Double>
-auto routine_for(Single* single, Double* twice) {
-  if constexpr (std::is_same_v<Real, float>) {
-    return single;
-  } else {
-    return twice;
-  }
-}
-
 CBLAS_TRANSPOSE as_cblas(Transpose transpose) {
   return transpose == Transpose::kYes ? CblasTrans : CblasNoTrans;
 }
 
 Transpose opposite(Transpose transpose) {
   return transpose == Transpose::kYes ? Transpose::kNo : Transpose::kYes;
-}
-
-template <class T>
-blasint leading(View<T> view) {
-  return std::max<Index>({view.stride, view.cols, 1});
 }
 
 // Rows of op(a).

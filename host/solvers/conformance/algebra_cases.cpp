@@ -1,4 +1,4 @@
-// The calls that back ends hand to libraries: products, scans, selection and eigenvectors.
+// The calls that back ends hand to libraries: products, scans, selection and factorizations.
 #include <cmath>
 #include <numeric>
 
@@ -156,6 +156,37 @@ void eigenvectors(Backend& backend) {
   }
 }
 
+// The matrix is made from its factor, and each right side from its solution.
+template <class Real>
+void cholesky(Backend& backend) {
+  Algebra<Real>& algebra = backend.algebra<Real>();
+  const Formula x = noise(2);
+  for (const Index size : {0, 1, 7, 149}) {
+    const Formula factor = [&](Index r, Index c) {
+      return r == c ? 2 : r > c ? noise(1)(r, c) / std::sqrt(size) : 0;
+    };
+    const auto times_factor = [&](const Formula& rows, Transpose transpose) -> Formula {
+      return [=](Index r, Index c) {
+        double sum = 0;
+        for (Index k = 0; k < size; ++k)
+          sum += rows(r, k) * (transpose == Transpose::kNo ? factor(c, k) : factor(k, c));
+        return sum;
+      };
+    };
+    const Probe<Real> matrix(backend, {size, size}, times_factor(factor, Transpose::kNo));
+    expect(algebra.factorize(matrix), "a positive definite matrix has a factor");
+    for (const Transpose transpose : kTransposes) {
+      const Probe<Real> rows(backend, {size / 2 + 1, size}, times_factor(x, transpose));
+      algebra.solve_rows(matrix, transpose, rows);
+      rows.expect("a solution", x, kRounding<Real>);
+    }
+    const Probe<Real> indefinite(backend, {size, size}, [&](Index r, Index c) {
+      return r != c ? 0 : r == size - 1 ? -1 : 1;
+    });
+    expect(size == 0 || !algebra.factorize(indefinite), "an indefinite matrix has no factor");
+  }
+}
+
 }  // namespace
 
 void add_algebra_cases(Cases& cases) {
@@ -165,6 +196,7 @@ void add_algebra_cases(Cases& cases) {
   add_in_both_precisions(cases, "smallest", smallest<float>, smallest<double>);
   cases.push_back({"smallest_of_many", smallest_of_many});
   cases.push_back({"eigenvectors", eigenvectors});
+  add_in_both_precisions(cases, "cholesky", cholesky<float>, cholesky<double>);
 }
 
 }  // namespace wac::conformance

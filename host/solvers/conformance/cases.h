@@ -11,6 +11,7 @@ void add_sum_cases(Cases& cases);
 void add_row_team_cases(Cases& cases);
 void add_pair_cases(Cases& cases);
 void add_algebra_cases(Cases& cases);
+void add_answer_cases(Cases& cases);
 void add_qp_cases(Cases& cases);
 void add_transfer_cases(Cases& cases);
 

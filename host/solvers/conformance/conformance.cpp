@@ -13,6 +13,7 @@ std::vector<ConformanceCase> conformance_cases() {
   conformance::add_row_team_cases(cases);
   conformance::add_pair_cases(cases);
   conformance::add_algebra_cases(cases);
+  conformance::add_answer_cases(cases);
   conformance::add_qp_cases(cases);
   conformance::add_transfer_cases(cases);
   return cases;

@@ -34,6 +34,8 @@ void matrix_bodies(Backend& backend) {
     check("a converting Copy", Copy<Other, Real>{Probe<Other>(backend, shape, y), out}, y);
     check("Blend", Blend<Real>{2, a, -3, repeat(b, shape.rows), out},
           [&](Index r, Index c) { return 2 * x(r, c) - 3 * y(0, c); });
+    check("AddRidge", AddRidge<Real>{Probe<double>(backend, shape, x), 2, 3, out},
+          [&](Index r, Index c) { return 2 * x(r, c) + (r == c ? 3 : 0); });
     check("Hadamard", Hadamard<Real>{a, b, out},
           [&](Index r, Index c) { return x(r, c) * y(r, c); });
 
