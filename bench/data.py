@@ -90,6 +90,7 @@ class Problem:
         np.save(folder / "labels.npy", labels)
         np.save(folder / "label_column.npy", labels[:, None])
         np.save(folder / "class_gram.npy", class_gram)
+        np.save(folder / "described.npy", described)
         write_labels(folder / "labels.txt", labels)
         write_class_features(folder / "classes.csv", described)
         return Problem(folder)

@@ -23,25 +23,37 @@ class Timing:
     peak_mib: float = 0
 
 
-def best_time(work: Callable[[], Any], budget: float = 3) -> Timing:
-    """The fastest of up to 15 runs, as many as fit the budget of seconds."""
+def best_time(
+    work: Callable[..., Any], budget: float = 3, fresh: Callable[[], Any] | None = None
+) -> Timing:
+    """The fastest of up to 15 runs, as many as fit the budget of seconds.
+
+    `fresh` makes each run's argument, outside the time.
+    """
     times: list[float] = []
     while len(times) < 15 and sum(times) < budget:
         answer = None  # so that two answers are never held at once
+        given = [fresh()] if fresh else []
         start = time.perf_counter()
-        answer = work()
+        answer = work(*given)
         times.append(time.perf_counter() - start)
     return Timing(min(times), answer)
 
 
-def run_program(name: str, *arguments: object) -> tuple[str, float]:
-    """Runs a program of this build. Returns its output and its peak memory in MiB."""
+def try_program(name: str, *arguments: object) -> tuple[subprocess.CompletedProcess[str], float]:
+    """Runs a program of this build. Returns how it ended and its peak memory in MiB."""
     # Through a shell's child, because a child of ours would start from our own peak.
-    command = ["/usr/bin/time", "-f", "%M", BUILD / "bin" / name, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)  # type: ignore[arg-type]
+    command = ["/usr/bin/time", "-f", "%M", *map(str, [BUILD / "bin" / name, *arguments])]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    return result, int(result.stderr.split()[-1]) / 1024
+
+
+def run_program(name: str, *arguments: object) -> tuple[str, float]:
+    """The output and the peak memory of a program that must succeed."""
+    result, peak = try_program(name, *arguments)
     if result.returncode != 0:
         raise RuntimeError(f"{name} failed: {result.stderr}")
-    return result.stdout, int(result.stderr.split()[-1]) / 1024
+    return result.stdout, peak
 
 
 def time_command(*arguments: object, budget: float = 3) -> Timing:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import auto_peer
 import numpy as np
 import scipy.linalg
-from data import Array, Problem, World
+from data import Array, Problem, World, unit_rows
 from measure import Timing, best_time, run_program, time_command, time_native
 
 
@@ -23,10 +25,7 @@ def numpy_tuned_eszsl(problem: Problem) -> Timing:
     """
     grid = dict(time_command("methods", budget=1e-9).answer["methods"]["eszsl"]["tunes"])
     features, labels = problem["features"], problem["labels"]
-    path = problem.folder / "classes.csv"
-    table = np.genfromtxt(path, delimiter=",")[:, 1:].astype(np.float32)
-    described = table[~np.isnan(table).any(1)][: labels.max() + 1]
-    described /= np.linalg.norm(described, axis=1, keepdims=True)
+    described = unit_rows(problem["described"].astype(np.float32))
 
     def solve(x: Array, y: Array, ridges: list[float]) -> list[Array]:
         second, sums = x.T @ x, x.T @ (y[:, None] == np.unique(y)).astype(x.dtype)
@@ -51,6 +50,67 @@ def numpy_tuned_eszsl(problem: Problem) -> Timing:
         solve(x, labels, [grid["image_ridge"][right.max(1).argmax()]])
 
     return best_time(tune)
+
+
+class Auto:
+    """Every fourth class of the problem is unseen, and its images are the batch.
+
+    The answers are the batch's classes. For `--joint` neither side tunes, so both have one setting.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        classes = np.arange(len(problem["described"]))
+        self.order = np.argsort(classes % 4 == 3, kind="stable")  # the seen ones first
+        self.seen = np.count_nonzero(classes % 4 != 3)
+
+    def fit(self) -> Timing:
+        import wac
+
+        *given, batch = self._arrays()
+        given[2] = dict(enumerate(given[2]))
+        timing = best_time(lambda: wac.ZeroShotClassifier().fit(*given))
+        return Timing(timing.seconds, timing.answer.predict(batch, "unseen").astype(str))
+
+    def numpy_fit(self) -> Timing:
+        *given, batch = self._arrays()
+        settings = self._prepare_peer()
+        timing = best_time(lambda: auto_peer.Model(*given, *settings))
+        return Timing(timing.seconds, (self.seen + timing.answer.predict_unseen(batch)).astype(str))
+
+    def joint(self) -> Timing:
+        import wac
+
+        features, labels, described, batch = self._arrays()
+        path = self.problem.folder / "joint.wac"
+        wac.ZeroShotClassifier(tune=False).fit(features, labels, dict(enumerate(described))).save(
+            path
+        )
+        timing = best_time(
+            lambda model: model.predict(batch, "unseen", joint=True), fresh=lambda: wac.load(path)
+        )
+        return Timing(timing.seconds, timing.answer.astype(str))
+
+    def numpy_joint(self) -> Timing:
+        features, labels, described, batch = self._arrays()
+        model = auto_peer.Model(features, labels, described, self._prepare_peer()[0], None)
+        timing = best_time(lambda: model.predict_unseen_jointly(batch))
+        return Timing(timing.seconds, (self.seen + timing.answer).astype(str))
+
+    def _arrays(self) -> list[Any]:
+        features, labels = self.problem["features"], np.argsort(self.order)[self.problem["labels"]]
+        is_seen, described = labels < self.seen, self.problem["described"][self.order]
+        return [features[is_seen], labels[is_seen], described, features[~is_seen]]
+
+    @staticmethod
+    def _prepare_peer() -> tuple[auto_peer.Settings, dict[str, list[float]]]:
+        """Returns our usual settings and our grid."""
+        auto_peer.limit_numpy_threads()
+        listed = time_command("methods", budget=1e-9).answer
+        own = listed["methods"]["auto"]
+        usual = {key: each["usual"] for key, each in listed["settings"].items()} | own["usual"]
+        grid = dict(own["tunes"])
+        return {key: float(usual[key]) for key in [*grid, "photo_noise"]}, grid
 
 
 def write_articles(folder: Path, count: int) -> Path:

@@ -26,6 +26,8 @@ class Row:
         if self.theirs is None or self.theirs.answer is None:
             return None
         ours, theirs = np.asarray(self.ours.answer), np.asarray(self.theirs.answer)
+        if ours.dtype.kind == "U":  # classes, so the share that differ
+            return float(np.mean(ours != theirs))
         return float(np.abs(ours - theirs).max() / max(np.abs(theirs).max(), 1e-30))
 
 
@@ -44,8 +46,8 @@ class Suite:
 
     def cases(self) -> dict[str, Callable[[], Iterator[Row]]]:
         names = (
-            "transfer from_features from_gram torch lbfgs gradient gram qps svms tuning tfidf "
-            "scoring startup python"
+            "transfer from_features from_gram torch lbfgs gradient gram qps svms tuning auto "
+            "tfidf scoring startup python"
         )
         return {name: getattr(self, name) for name in names.split()}
 
@@ -113,6 +115,11 @@ class Suite:
     def tuning(self) -> Iterator[Row]:
         peer = isolated(product.numpy_tuned_eszsl, self.problem)
         yield Row("Tuned train, eszsl", "NumPy", product.tuned_eszsl(self.problem), peer, 2)
+
+    def auto(self) -> Iterator[Row]:
+        case = product.Auto(self.problem)
+        yield Row("Tuned fit, auto", "NumPy", isolated(case.fit), isolated(case.numpy_fit), 2, 0.2)
+        yield Row("`--joint`", "NumPy", isolated(case.joint), isolated(case.numpy_joint), 2, 0.1)
 
     def tfidf(self) -> Iterator[Row]:
         articles = product.write_articles(self.problem.folder, 10_000)
