@@ -40,16 +40,37 @@ class World:
         features += 0.4 * self.random.standard_normal(features.shape, np.float32) + 0.3
         return np.asarray(np.maximum(features, 0, out=features))
 
+    def save_images(self, path: Path, labels: Array) -> None:
+        """A part at a time, so that they need not fit in memory."""
+        features = self.lift.shape[1]
+        array = np.lib.format.open_memmap(path, "w+", np.float32, (len(labels), features))
+        rows = min(20_000, 2**25 // features)
+        for first in range(0, len(labels), rows):
+            array[first : first + rows] = self.images(labels[first : first + rows])
+        array.flush()
+
+    def descriptions(self, words: int) -> list[str]:
+        """A text per class. Half of its words name its attributes, the stronger ones more often."""
+        terms = self._terms(2 * _ATTRIBUTES)
+        odds = np.hstack([self.attributes, -self.attributes]).clip(0) ** 2
+        counts = self.random.multinomial(words // 2, odds / odds.sum(1, keepdims=True))
+        return [
+            " ".join([*self.random.permutation(terms.repeat(own)), filler])
+            for own, filler in zip(counts, self.articles(len(counts), words // 2), strict=True)
+        ]
+
     def articles(self, count: int, words: int = 800) -> list[str]:
         """Zipf-distributed made-up words, which tf-idf treats like prose."""
-        letters = self.random.integers(97, 123, (60_000, 10), np.uint8)
-        lengths = self.random.integers(3, 11, len(letters))
-        terms = np.array(
-            [row[:n].tobytes().decode() for row, n in zip(letters, lengths, strict=True)]
-        )
+        terms = self._terms(60_000)
         odds = 1 / np.arange(3, len(terms) + 3)
         drawn = self.random.choice(len(terms), (count, words), p=odds / odds.sum())
         return [" ".join(terms[row]) + "." for row in drawn]
+
+    def _terms(self, count: int) -> Array:
+        letters = self.random.integers(97, 123, (count, 10), np.uint8)
+        lengths = self.random.integers(3, 11, count)
+        words = [row[:n].tobytes().decode() for row, n in zip(letters, lengths, strict=True)]
+        return np.array(words, object)
 
 
 def class_name(number: int) -> str:

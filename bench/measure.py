@@ -13,6 +13,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+from data import Array, class_name
+
 BUILD = Path(__file__).resolve().parent.parent / "build"
 
 
@@ -60,6 +62,12 @@ def time_command(*arguments: object, budget: float = 3) -> Timing:
     """Times the whole `wac` process; the answer is its JSON."""
     timing = best_time(lambda: run_program("wac", *arguments, "--json", "--quiet"), budget)
     return Timing(timing.seconds, json.loads(timing.answer[0]), timing.answer[1])
+
+
+def unseen_top1(model: Path, features: Path, labels: Array) -> float:
+    rows = time_command("classify", model, "--features", features, "--among=unseen", budget=1e-9)
+    right = (row["class"] == class_name(c) for row, c in zip(rows.answer, labels, strict=True))
+    return sum(right) / len(labels)
 
 
 def time_native(*arguments: object) -> Timing:

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from data import World, class_name, unit_rows, write_class_features, write_labels
-from measure import Timing, isolated, prepare_environment, time_command
+from data import World, unit_rows, write_class_features, write_labels
+from measure import Timing, isolated, prepare_environment, time_command, unseen_top1
 
 CHUNK = 20_000
 TEST_IMAGES_PER_CLASS = 100
@@ -17,10 +17,7 @@ def generate(folder: Path, images: int, features: int, classes: int) -> None:
     """There are a quarter as many unseen classes as seen ones."""
     world = World(classes + classes // 4, features)
     labels = np.arange(images) * classes // images
-    array = np.lib.format.open_memmap(folder / "features.npy", "w+", np.float32, (images, features))
-    for first in range(0, images, CHUNK):
-        array[first : first + CHUNK] = world.images(labels[first : first + CHUNK])
-    array.flush()
+    world.save_images(folder / "features.npy", labels)
     unseen = np.repeat(np.arange(classes, len(world.means)), TEST_IMAGES_PER_CLASS)
     np.save(folder / "test.npy", world.images(unseen))
     np.savez(folder / "truth.npz", labels=labels, unseen=unseen, attributes=world.attributes)
@@ -35,12 +32,9 @@ def ours(folder: Path, method: str, options: list[str]) -> Timing:
     timing = time_command(
         "train", *inputs, classes, f"--method={method}", *options, "-o", model, budget=2
     )
-    test = "classify", model, f"--features={folder}/test.npy", "--among=unseen"
-    predicted = [row["class"] for row in time_command(*test, budget=1e-9).answer]
-    truth = [class_name(label) for label in np.load(folder / "truth.npz")["unseen"]]
     for solve in timing.answer["solves"]:
         print(f"  {solve['steps']} steps, {solve['stop_reason']}, 1 in {solve['sampling']} pairs")
-    timing.answer = np.mean(np.array(predicted) == truth)
+    timing.answer = unseen_top1(model, folder / "test.npy", np.load(folder / "truth.npz")["unseen"])
     return timing
 
 

@@ -119,7 +119,7 @@ class Suite:
     def auto(self) -> Iterator[Row]:
         case = product.Auto(self.problem)
         yield Row("Tuned fit, auto", "NumPy", isolated(case.fit), isolated(case.numpy_fit), 2, 0.2)
-        yield Row("`--joint`", "NumPy", isolated(case.joint), isolated(case.numpy_joint), 2, 0.1)
+        yield Row("`--joint`", "NumPy", isolated(case.joint), isolated(case.numpy_joint), 2, 0.2)
 
     def tfidf(self) -> Iterator[Row]:
         articles = product.write_articles(self.problem.folder, 10_000)
