@@ -2,13 +2,14 @@
 
 It has the moments, the held-out exemplars, the tuning, the surveys, the calibration, the novelty
 prototypes and the final fit; and for `--joint` the probabilities, the whitening and the rounds. Its
-folds and exemplars are other random draws than ours, so the answers differ a little.
+raw scores equal ours to rounding, but its folds and exemplars are other random draws, and it keeps
+near-copies, so the answers differ a little.
 
 It leaves out what we also do in that time: checking the input, looking for near-copies, taking
 fingerprints, flagging unfamiliar descriptions and fitting the expected accuracy. It takes only
-class features, numbers for labels, and enough classes and images to tune on.
+class features, numbers for labels, and at least eight seen classes of two images or more.
 
-NumPy and SciPy each bring an OpenBLAS, whose threads would fight for the cores. So all that is large
+NumPy and SciPy each bring an OpenBLAS, whose threads would fight for the cores. So large work
 goes through SciPy's, and `limit_numpy_threads` leaves NumPy's one thread for the small products.
 """
 
@@ -277,7 +278,7 @@ class Regression:
         place[listed] = np.arange(len(listed))
         self.z, self.traits, self.truth = z[np.append(listed, -1)], traits, place[survey.labels]
         self.terms = design(survey.shots[photographed], len(written))
-        self.log_unlisted = np.log(F32(max(np.count_nonzero(counts) - len(listed), 1e-30)))
+        self.log_unlisted = np.log(F32(np.count_nonzero(counts) - len(listed) + 1e-30))
         self.weights = counts[survey.labels].astype(F32) ** -0.5
         self.pairs = (self.weights * traits[:, None] * traits).reshape(9, -1)
         own = np.vstack([self.z[self.truth, np.arange(len(self.truth))], traits]) * self.weights

@@ -37,13 +37,11 @@ def main() -> None:
             load, model = Workload(Path(work), shape), Path(work, "model.wac")
             try:
                 timing = time_command(*load.training(), *options, "-o", model)
-                figures = f"{timing.seconds:.3g} s | {timing.peak_mib:.0f} MiB"
-                figures += (
-                    f" | {unseen_top1(model, load.folder / 'batch.npy', load.labels['batch']):.1%}"
-                )
+                top1 = unseen_top1(model, load.folder / "batch.npy", load.labels["batch"])
+                figures = f"{timing.seconds:.3g} s | {timing.peak_mib:.0f} MiB | {top1:.1%}"
                 seconds[name] = timing.seconds
             except RuntimeError as failure:
-                figures = f"{' '.join(str(failure).splitlines()[:-2])} | |"
+                figures = f"{failure} | |"
         size = f"{shape.images:,} × {shape.features:,}"
         print(f"| {name} | {size} | {' '.join(options)} | {figures} |", flush=True)
     if FEW in seconds and MANY in seconds:

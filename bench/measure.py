@@ -50,11 +50,16 @@ def try_program(name: str, *arguments: object) -> tuple[subprocess.CompletedProc
     return result, int(result.stderr.split()[-1]) / 1024
 
 
+def complaint(result: subprocess.CompletedProcess[str]) -> str:
+    """What a failed program said and how it ended, on one line."""
+    return "; ".join(result.stderr.splitlines()[:-1])
+
+
 def run_program(name: str, *arguments: object) -> tuple[str, float]:
     """The output and the peak memory of a program that must succeed."""
     result, peak = try_program(name, *arguments)
     if result.returncode != 0:
-        raise RuntimeError(f"{name} failed: {result.stderr}")
+        raise RuntimeError(f"{name} failed: {complaint(result)}")
     return result.stdout, peak
 
 

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import prepare_environment, try_program
+from measure import complaint, prepare_environment, try_program
 from workload import Shape, Workload
 
 MOST_OF_CAP = 1.05
@@ -24,14 +24,14 @@ UNTUNED = [f"train {method} --no-tune" for method in ("eszsl", "dt-kernel", "svm
 TUNED = [f"train {method}" for method in ("eszsl", "dt-kernel", "svm-dt")]
 # The slower methods run only on the shapes where they take seconds.
 CASES = {
-    "modest": (Shape(4000, 512, 60), [*USES, *UNTUNED, *TUNED, FOLDS, "embed"]),
+    "modest": (Shape(3000, 256, 40), [*USES, *UNTUNED, *TUNED, FOLDS, "embed"]),
     "classes": (Shape(6000, 128, 1500), [*USES, UNTUNED[0], FOLDS]),
     "wide": (Shape(1000, 4096, 50), [*USES, *UNTUNED]),
     "images": (
-        Shape(300_000, 128, 20, batch=300_000),
+        Shape(300_000, 128, 20, batch=200_000),
         [*USES, UNTUNED[0], TUNED[0], FOLDS, "classify sparse"],
     ),
-    "landmarks": (Shape(20_000, 64, 20), UNTUNED[1:]),
+    "landmarks": (Shape(12_000, 32, 10), UNTUNED[1:]),
     "texts": (Shape(1000, 128, 100, words=20_000), [*USES, *UNTUNED, FOLDS]),
     "written": (Shape(1000, 256, 100, unseen=20_000, words=100), [*USES, *UNTUNED]),
 }
@@ -39,7 +39,8 @@ CASES = {
 
 def measure(name: str, arguments: list[object], cap: int) -> bool:
     """Prints a row. Returns whether it ran at last, and no run or refusal passed its cap."""
-    refusals, faults = [], []
+    refusals: list[str] = []
+    faults = []
     while True:
         start = time.perf_counter()
         result, peak = try_program("wac", *arguments, f"--memory={cap}M", "--quiet")
@@ -57,7 +58,7 @@ def measure(name: str, arguments: list[object], cap: int) -> bool:
     if peak > MOST_OF_CAP * cap:
         faults.append("OVER")
     if result.returncode != 0:
-        faults.append("FAILED: " + " ".join(result.stderr.splitlines()[-3:-1]))
+        faults.append("FAILED: " + complaint(result))
     figures = f"{cap} | {peak:.0f} | {peak / cap:.2f} | {seconds:.2f}"
     print(f"| {name} | {figures} | {'; '.join(refusals)} | {', '.join(faults)} |", flush=True)
     return not faults

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import auto_peer
 import numpy as np
@@ -67,15 +66,15 @@ class Auto:
     def fit(self) -> Timing:
         import wac
 
-        *given, batch = self._arrays()
-        given[2] = dict(enumerate(given[2]))
-        timing = best_time(lambda: wac.ZeroShotClassifier().fit(*given))
+        features, labels, described, batch = self._arrays()
+        descriptions = dict(enumerate(described))
+        timing = best_time(lambda: wac.ZeroShotClassifier().fit(features, labels, descriptions))
         return Timing(timing.seconds, timing.answer.predict(batch, "unseen").astype(str))
 
     def numpy_fit(self) -> Timing:
-        *given, batch = self._arrays()
-        settings = self._prepare_peer()
-        timing = best_time(lambda: auto_peer.Model(*given, *settings))
+        features, labels, described, batch = self._arrays()
+        usual, grid = self._prepare_peer()
+        timing = best_time(lambda: auto_peer.Model(features, labels, described, usual, grid))
         return Timing(timing.seconds, (self.seen + timing.answer.predict_unseen(batch)).astype(str))
 
     def joint(self) -> Timing:
@@ -97,7 +96,7 @@ class Auto:
         timing = best_time(lambda: model.predict_unseen_jointly(batch))
         return Timing(timing.seconds, (self.seen + timing.answer).astype(str))
 
-    def _arrays(self) -> list[Any]:
+    def _arrays(self) -> list[Array]:
         features, labels = self.problem["features"], np.argsort(self.order)[self.problem["labels"]]
         is_seen, described = labels < self.seen, self.problem["described"][self.order]
         return [features[is_seen], labels[is_seen], described, features[~is_seen]]

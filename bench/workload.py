@@ -23,7 +23,7 @@ class Shape:
     def __str__(self) -> str:
         return (
             f"{self.images:,} images of {self.features:,} features, {self.seen:,} seen and "
-            f"{self.unseen:,} unseen classes, {self.words:,} words a text, a batch of {self.batch:,}"
+            f"{self.unseen:,} unseen classes, {self.words:,} words each, a batch of {self.batch:,}"
         )
 
 
