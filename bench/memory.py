@@ -12,7 +12,8 @@ from measure import complaint, prepare_environment, try_program
 from workload import Shape, Workload
 
 MOST_OF_CAP = 1.05
-MOST_REFUSALS = 6
+MOST_REFUSALS = 10
+LEAST_RAISE = 1.25  # a refusal half way through does not know what the rest needs
 
 USES = (
     *("train auto", "train auto --no-tune", "add", "write", "remove", "classify"),
@@ -45,16 +46,15 @@ def measure(name: str, arguments: list[object], cap: int) -> bool:
         start = time.perf_counter()
         result, peak = try_program("wac", *arguments, f"--memory={cap}M", "--quiet")
         seconds = time.perf_counter() - start
+        is_refusal = re.search("needs at least|must be read whole|--memory allows", result.stderr)
+        if result.returncode != 2 or not is_refusal or len(refusals) == MOST_REFUSALS:
+            break
         asked = re.search(r"needs at least ([\d.]+) ([MG])iB", result.stderr)
-        if result.returncode == 0 or not asked:
-            break
-        needed = math.ceil(float(asked[1]) * {"M": 1, "G": 1024}[asked[2]])
-        if needed <= cap or len(refusals) == MOST_REFUSALS:
-            break
+        needed = float(asked[1]) * {"M": 1, "G": 1024}[asked[2]] if asked else LEAST_RAISE * cap
         refusals.append(f"{peak:.0f} of {cap} in {seconds:.2f} s")
         if peak > MOST_OF_CAP * cap:
             faults = ["OVER IN REFUSING"]
-        cap = needed
+        cap = math.ceil(needed)
     if peak > MOST_OF_CAP * cap:
         faults.append("OVER")
     if result.returncode != 0:

@@ -16,9 +16,11 @@ constexpr double kEvidenceError = 1;
 
 void Census::add(const Scores& probabilities) {
   for (const auto& row : probabilities.rowwise()) {
-    for (const Index c : indices_of_largest(row.size(), kClassesKept, row)) {
-      if (row(c) >= kLeastProbability) entries_.emplace_back(c, row(c));
-    }
+    const std::vector<Index> likely =
+        indices_where(row.size(), [&](Index c) { return row(c) >= kLeastProbability; });
+    for (const Index i : indices_of_largest(std::ssize(likely), kClassesKept,
+                                            [&](Index own) { return row(likely[own]); }))
+      entries_.emplace_back(likely[i], row(likely[i]));
     entries_.emplace_back(row.size(), std::max(1 - row.sum(), 1e-30F));
     ends_.push_back(entries_.size());
   }

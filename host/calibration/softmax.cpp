@@ -17,6 +17,26 @@ WAC_VECTORIZED float row_log_sum_exp(const float* row, Index count, float scale)
   return scale * top + std::log(total);
 }
 
+// One image's log-loss, and its first two derivatives in the factor on the scores.
+WAC_VECTORIZED Eigen::Array3d loss_and_derivatives(const float* row, Index count, Index truth,
+                                                   float factor) {
+  const float top = Eigen::VectorXf::Map(row, count).maxCoeff();
+  float total = 0;
+  float first = 0;
+  float second = 0;
+#pragma omp simd reduction(+ : total, first, second)
+  for (Index i = 0; i < count; ++i) {
+    const float gap = row[i] - top;
+    const float odds = bounded_exp(factor * gap);
+    total += odds;
+    first += odds * gap;
+    second += odds * gap * gap;
+  }
+  const double mean = first / total;
+  const double own = row[truth] - top;
+  return {std::log(total) - factor * own, mean - own, second / total - mean * mean};
+}
+
 WAC_VECTORIZED void exponentiate_row(float* row, Index count) {
 #pragma omp simd
   for (Index i = 0; i < count; ++i) row[i] = bounded_exp(row[i]);
@@ -56,25 +76,26 @@ void exponentiate(ScoreBlock values) {
   for_each_row(values, [&](Index r) { exponentiate_row(values.row(r).data(), values.cols()); });
 }
 
+// The loss is convex in the factor, so Newton's method finds it.
 double least_log_loss(const std::vector<LabelledScores>& groups) {
-  const auto slope_of_loss = [&](double factor) {
-    double slope = 0;
-    for (const auto& [scores, labels] : groups) {
-      const Scores probabilities = softmax(static_cast<float>(factor) * scores);
+  double factor = 3;
+  Eigen::Array3d loss = Eigen::Array3d::Zero();
+  for (int round = 0; round < 20; ++round) {
+    Eigen::Array3Xd parts = Eigen::Array3Xd::Zero(3, std::ssize(groups));
+    parallel_for(parts.cols(), [&](Index g) {
+      const auto& [scores, labels] = groups[g];
       for (Index i = 0; i < scores.rows(); ++i)
-        slope += probabilities.row(i).dot(scores.row(i)) - scores(i, labels[i]);
-    }
-    return slope;
-  };
-  const double factor = root_by_bisection(slope_of_loss, 0.1, 100);
-  double total = 0;
-  Index count = 0;
-  for (const auto& [scores, labels] : groups) {
-    total += log_sum_exp(scores, factor).cast<double>().sum();
-    for (Index i = 0; i < scores.rows(); ++i) total -= factor * scores(i, labels[i]);
-    count += scores.rows();
+        parts.col(g) += loss_and_derivatives(&scores(i, 0), scores.cols(), labels[i], factor);
+    });
+    loss = parts.rowwise().sum();
+    const double next = std::clamp(factor - loss(1) / std::max(loss(2), 1e-30),
+                                   std::max(factor / 4, 0.1), std::min(factor * 4, 100.0));
+    if (std::abs(next - factor) < 2e-3 * factor) break;
+    factor = next;
   }
-  return total / std::max<Index>(count, 1);
+  Index count = 0;
+  for (const LabelledScores& group : groups) count += group.scores.rows();
+  return loss(0) / std::max<Index>(count, 1);
 }
 
 Scores softmax(Scores logits) {

@@ -15,9 +15,16 @@ constexpr Index kProductsKept = 1 << 22;
 
 SparseRows rows_of(const SparseRows& all, const std::vector<Index>& rows) {
   if (all.size() == 0) return {};
-  SparseRows picker(std::ssize(rows), all.rows());
-  for (Index i = 0; i < picker.rows(); ++i) picker.insert(i, rows[i]) = 1;
-  return picker * all;
+  SparseRows some(std::ssize(rows), all.cols());
+  auto* ends = some.outerIndexPtr();
+  for (Index i = 0; i < some.rows(); ++i) ends[i + 1] = ends[i] + all.row(rows[i]).nonZeros();
+  some.resizeNonZeros(ends[some.rows()]);
+  for (Index i = 0; i < some.rows(); ++i) {
+    const Index first = all.outerIndexPtr()[rows[i]];
+    std::copy_n(all.valuePtr() + first, ends[i + 1] - ends[i], some.valuePtr() + ends[i]);
+    std::copy_n(all.innerIndexPtr() + first, ends[i + 1] - ends[i], some.innerIndexPtr() + ends[i]);
+  }
+  return some;
 }
 
 Vector squared_row_lengths(const SparseRows& rows) {

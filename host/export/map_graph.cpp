@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "host/images/image_space.h"
+#include "host/images/fit_map.h"
 #include "kernels/gram.h"
 
 namespace wac {
@@ -11,14 +11,6 @@ namespace {
 Symbolic prepared(const FeatureMap& part, Symbolic array) {
   if (part.normalize) array = array.unit_rows();
   return part.projection.size() == 0 ? array : array.affine(part.projection);
-}
-
-// Under a map with no kernel, an image's row is its prepared features.
-Matrix prepared_basis(const Context& context, const ImageMap& map, std::size_t part) {
-  const ImageMap plain{.is_double = map.is_double, .parts = {map.parts[part]}};
-  return ImageSpace::make(context, plain, map.basis.part(part), {}, {}, ImageSpace::Role::kOther)
-      ->rows()
-      .leftCols(plain.cols() - 1);
 }
 
 Symbolic squared_distances(const Symbolic& rows, const Matrix& basis, bool is_double) {
@@ -36,7 +28,7 @@ Symbolic part_graph(const Context& context, const ImageMap& map, std::size_t p,
   Matrix basis;
   if (map.compares_with_basis()) {
     array.require_room_for(map.basis.rows(), part.prepared_cols());
-    basis = prepared_basis(context, map, p);
+    basis = map_alone(context, part, ImageKernel::kNone, map.basis.part(p));
   }
   const auto distances = [&] {
     return squared_distances(prepared(part, array), basis, map.is_double);

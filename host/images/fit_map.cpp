@@ -9,16 +9,6 @@
 namespace wac {
 namespace {
 
-// The rows of one array alone, without their final 1, with those images as the basis.
-Matrix map_alone(const Context& context, const FeatureMap& part, ImageKernel kernel,
-                 const Images& sample) {
-  const ImageMap map{kernel, true, {part}, sample, sample.gram_columns()};
-  const Layout layout{.tile_rows = kBlockImages, .cached_rows = 0};
-  return ImageSpace::make(context, map, sample, {}, layout, ImageSpace::Role::kOther)
-      ->rows()
-      .leftCols(map.cols() - 1);
-}
-
 Matrix principal_axes(Backend& backend, Matrix sample, Index count) {
   const Vector mean = sample.colwise().mean();
   sample.rowwise() -= mean.transpose();
@@ -77,6 +67,15 @@ FeatureMap fit_feature_map(const Context& context, const Images& images, const L
 }
 
 }  // namespace
+
+Matrix map_alone(const Context& context, const FeatureMap& part, ImageKernel kernel,
+                 const Images& sample) {
+  const ImageMap map{kernel, true, {part}, sample, sample.gram_columns()};
+  const Layout layout{.tile_rows = kBlockImages, .cached_rows = 0};
+  return ImageSpace::make(context, map, sample, {}, layout, ImageSpace::Role::kOther)
+      ->rows()
+      .leftCols(map.cols() - 1);
+}
 
 void require_room_for_pca(Index axes, const Array& array) {
   const Index most = std::min({array.cols(), array.rows() - 1, kPcaSample - 1});

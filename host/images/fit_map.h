@@ -9,6 +9,10 @@ namespace wac {
 constexpr Index kPcaSample = 4096;
 constexpr Index kKernelSample = 1024;
 
+// The rows of one array alone, without their final 1, with those images as the basis.
+Matrix map_alone(const Context& context, const FeatureMap& part, ImageKernel kernel,
+                 const Images& sample);
+
 void require_room_for_pca(Index axes, const Array& array);
 
 // The map that the options ask for, on `basis_size` of the training images (0 for no basis).

@@ -75,6 +75,7 @@ class DeviceImageSpace final : public ImageSpace {
   }
 
   void copy_rows(View<float> on_device) override {
+    if constexpr (std::is_same_v<Real, float>) return mapper_->apply(images_, 0, on_device);
     for (Index t = 0; t < rows_.tiles(); ++t) {
       copy(backend_, rows_.tile(t).col_range(0, on_device.cols),
            on_device.row_range(t * rows_.tile_rows(), rows_.rows_in(t)));

@@ -2,8 +2,10 @@
 
 #include "host/core/error.h"
 #include "host/core/host_memory.h"
+#include "host/core/memory_cap.h"
 #include "host/images/fit_map.h"
 #include "host/images/mapper.h"
+#include "host/images/shots.h"
 #include "host/solvers/qp.h"
 #include "host/solvers/spectrum.h"
 
@@ -13,6 +15,7 @@ namespace {
 constexpr double kMebibyte = 1 << 20;
 // The program's code and libraries, and OpenBLAS's packing buffers.
 constexpr double kProgramBytes = 40 * kMebibyte;
+constexpr double kCodeToCome = 12 * kMebibyte;  // of those, once the inputs are read
 constexpr double kBytesPerThread = 6 * kMebibyte;
 // Labels as names and as numbers, fingerprints, and lists of rows.
 constexpr double kBytesPerImage = 136;
@@ -44,7 +47,8 @@ class Footprint {
         basis_(basis_size),
         cols_((job.kernel == ImageKernel::kNone ? job.prepared_cols : basis_) + 32),
         rows_(divide_up(job.images, job.ranks)) {
-    const double tile = budget.device_bytes / 24.0 / (real_ * (cols_ + job.seen_classes));
+    const double tile = (budget.device_bytes + (budget.is_one_pool ? budget.held_bytes : 0)) /
+                        24.0 / (real_ * (cols_ + job.seen_classes));
     const double most = budget.is_one_pool ? (is_reread() ? 16'384 : 4096) : 65'536;
     tile_rows_ = static_cast<Index>(std::clamp<double>(tile, kBlockImages, most)) / kBlockImages *
                  kBlockImages;
@@ -68,8 +72,10 @@ class Footprint {
     const double classes = job_.seen_classes;
     const double few = std::min<double>(kMappedAtOnce, job_.images);
     const double tile = std::min<double>(tile_rows_, rows_);
-    Bytes bytes{job_.images * kBytesPerImage +
-                    8 * (4 * job_.all_classes * cols_ + 8 * job_.all_classes * classes),
+    const double exemplars =
+        4.0 * job_.input_cols *
+        std::min(job_.images, job_.seen_classes * exemplar_count(job_.seen_classes));
+    Bytes bytes{job_.images * kBytesPerImage + 2 * exemplars + 8 * 4 * job_.all_classes * cols_,
                 real_ * (few * (job_.input_cols + cols_) + (is_cached ? 0 : tile * cols_))};
     if (job_.kernel != ImageKernel::kNone && job_.kernel != ImageKernel::kPrecomputed) {
       bytes.device += real_ * basis_ * job_.prepared_cols;
@@ -95,6 +101,8 @@ class Footprint {
       largest_step =
           std::max(largest_step, 8 * real_ * std::min(kQpsAtOnce, job_.all_classes) * basis_);
     }
+    if (job_.scatter_block > 0) return with_class_means(bytes, largest_step);
+    bytes.host += 8 * 8 * job_.all_classes * classes;
     if (job_.steps.moments) {
       bytes.host += 8 * 5 * cols_ * cols_;
       largest_step = std::max(largest_step, (8 + real_) * cols_ * cols_);
@@ -104,6 +112,16 @@ class Footprint {
   }
 
  private:
+  // The scatter twice and its factor, the class kernel and its factor, and the classes' means in
+  // their many forms. The images have gone by then.
+  Bytes with_class_means(Bytes reading, double fitting_map) const {
+    const double classes = job_.seen_classes;
+    const double scatter = cols_ * std::min<double>(job_.scatter_block, cols_);
+    return {reading.host + 16 * scatter + 8 * classes * (3 * classes + 8 * cols_),
+            std::max({fitting_map, real_ * tile_rows_ * cols_, real_ * scatter}) +
+                (job_.kernel == ImageKernel::kNone ? 0 : reading.device)};
+  }
+
   const Job& job_;
   double real_;
   double basis_;
@@ -141,8 +159,8 @@ std::string describe_plan(const Job& job, Index basis_size, const Layout& layout
 }
 
 [[noreturn]] void refuse(const Budget& budget, double shortfall, std::string_view what) {
-  const double have =
-      budget.is_one_pool ? budget.host_bytes : std::min(budget.host_bytes, budget.device_bytes);
+  const double on_host = budget.host_bytes + budget.held_bytes;
+  const double have = budget.is_one_pool ? on_host : std::min<double>(on_host, budget.device_bytes);
   throw InputError("{} needs at least {} of memory, but only {} is available", what,
                    describe_bytes(1.1 * (have + shortfall)), describe_bytes(std::max(have, 0.0)));
 }
@@ -152,8 +170,11 @@ std::string describe_plan(const Job& job, Index basis_size, const Layout& layout
 Budget Budget::find(const Context& context, const Images& images) {
   constexpr double kShareOfFree = 0.85;
   const auto [cap, seed, held_bytes] = context.run;
+  // In steps, so that a few pages more or less leave the plan as it is.
+  const Index measured = round_up(capped_process_bytes(), 8 << 20) - kProgramBytes + kCodeToCome;
+  const Index held = cap ? std::max(held_bytes + images.resident_bytes(), measured) : 0;
   const Index host =
-      cap ? *cap - held_bytes - images.resident_bytes()
+      cap ? *cap - held
           : kShareOfFree * free_host_bytes() / context.ranks.count_on_machine() + kProgramBytes;
   const bool is_one_pool = context.backend.shares_host_memory();
   const DeviceDescription gpu = is_one_pool ? DeviceDescription() : context.backend.describe();
@@ -163,7 +184,7 @@ Budget Budget::find(const Context& context, const Images& images) {
   all.row(context.ranks.rank()) << host, is_one_pool, gpu.card, gpu.free_bytes;
   context.ranks.sum(std::span(all.data(), all.size()));
   const Index least_host = all.col(kHost).minCoeff();
-  Budget budget{least_host, least_host, all.col(kIsOnePool).sum() > 0};
+  Budget budget{least_host, least_host, all.col(kIsOnePool).sum() > 0, cap ? *cap - least_host : 0};
   if (!budget.is_one_pool) budget.device_bytes = cap.value_or(Layout::kAll);
   for (const auto& rank : all.rowwise()) {
     if (rank(kIsOnePool) > 0) continue;
@@ -176,13 +197,18 @@ Budget Budget::find(const Context& context, const Images& images) {
   return budget;
 }
 
+Index Job::usual_cols() const {
+  return kernel == ImageKernel::kNone ? prepared_cols : basis_choices(*this).front();
+}
+
 double Job::operations() const {
   constexpr double kProductsInTransfer = 100;
   const double basis = basis_choices(*this).front();
-  const double cols = kernel == ImageKernel::kNone ? prepared_cols : basis;
+  const double cols = usual_cols();
+  const double moments = scatter_block > 0 ? scatter_block : steps.moments ? cols : 0;
   const double gram = kernel == ImageKernel::kPrecomputed ? 0 : basis * prepared_cols;
   const double products = steps.transfer ? kProductsInTransfer : 1;
-  return 2.0 * images * (gram + products * cols * seen_classes + (steps.moments ? cols * cols : 0));
+  return 2.0 * images * (gram + products * cols * seen_classes + moments * cols);
 }
 
 MemoryPlan plan_training(const Job& job, const Budget& budget) {
@@ -224,13 +250,9 @@ Index images_that_fit_whole(Job job, const Budget& budget) {
 
 Layout plan_scoring(const ImageMap& map, Index outputs, const Budget& budget) {
   const double real = map.is_double ? 8 : 4;
-  double input_cols = 0;
-  for (const FeatureMap& part : map.parts) input_cols += part.input_cols;
-  const Bytes model{16.0 * outputs * map.cols(),
-                    real * (outputs * map.cols() +
-                            (map.compares_with_basis() ? map.basis.rows() * input_cols : 0))};
-  const double per_row = real * (2 * input_cols + map.parts.size() * map.cols() + 4 * outputs);
-  const double room = room_after(model, budget);
+  const double per_row =
+      real * (2 * map.input_cols() + map.parts.size() * map.cols() + 4 * outputs);
+  const double room = room_after({}, budget);
   if (room < kBlockImages * per_row) refuse(budget, kBlockImages * per_row - room, "scoring");
   const Index most = budget.is_one_pool ? kMappedAtOnce : 8 * kMappedAtOnce;
   return {.tile_rows = static_cast<Index>(std::min<double>(most, room / per_row)) / kBlockImages *

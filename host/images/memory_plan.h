@@ -13,7 +13,8 @@ namespace wac {
 struct Budget {
   Index host_bytes;
   Index device_bytes;
-  bool is_one_pool;  // the device is the host
+  bool is_one_pool;      // the device is the host
+  Index held_bytes = 0;  // of --memory, and not in the above
 
   // What is left beside some images: of --memory, which caps both, or else of what is free. All
   // ranks get the least of their figures, and so the same plan.
@@ -39,7 +40,10 @@ struct Job {
   HeavySteps steps;
   std::optional<Index> landmarks;  // as asked for; 0 is all images
   int ranks = 1;
+  // Of an editable method, which learns from moments and exemplars alone; otherwise 0.
+  Index scatter_block = 0;
 
+  Index usual_cols() const;  // of a mapped image, if memory allows
   // Roughly, the floating-point operations of one fit that a GPU could take over.
   double operations() const;
 };

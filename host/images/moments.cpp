@@ -36,7 +36,7 @@ Index scatter_block(Index cols, std::optional<Index> wanted) {
   constexpr Index kValuesInBlocks = 1 << 25;
   const Index most =
       wanted.value_or(cols <= kMostWhole ? 0 : std::max<Index>(kValuesInBlocks / cols, 256));
-  return most == 0 ? cols : divide_up(cols, divide_up(cols, most));
+  return most == 0 || most >= cols ? cols : divide_up(cols, divide_up(cols, most));
 }
 
 void Moments::add(const Moments& other) {

@@ -142,11 +142,11 @@ class RecentShots {
   Index started_ = 0;
 };
 
-Index exemplar_count(Index classes) {
-  return std::max<Index>(2, kHeldOutShots / classes) + kSpareExemplars;
-}
-
 }  // namespace
+
+Index exemplar_count(Index classes) {
+  return std::max<Index>(2, kHeldOutShots / std::max<Index>(classes, 1)) + kSpareExemplars;
+}
 
 Index held_out_count(Index shots, Index class_number, Index classes) {
   return std::min((shots + class_number % 4) / 4, exemplar_count(classes) - kSpareExemplars);
@@ -209,8 +209,8 @@ Shots Shots::find(const Images& images, const Labels& labels, Index classes,
     });
   });
 
-  const Index kept = exemplar_count(std::max<Index>(
-      1, std::ranges::count_if(shots.rows, [](const auto& rows) { return !rows.empty(); })));
+  const Index kept = exemplar_count(
+      std::ranges::count_if(shots.rows, [](const auto& rows) { return !rows.empty(); }));
   parallel_for(classes, [&](Index c) {
     std::vector<Index>& rows = shots.rows[c];
     std::ranges::stable_sort(rows, std::greater(), [&](Index row) { return lots[row]; });

@@ -41,6 +41,7 @@ std::vector<std::uint64_t> fingerprints_of(const Images& images, const ImageOpti
 // A class's first exemplars are held out of every rehearsal, and the next few stand for it where
 // it is rehearsed with fewer photos.
 constexpr Index kSpareExemplars = 3;
+Index exemplar_count(Index classes);  // that each of so many classes keeps
 Index held_out_count(Index shots, Index class_number, Index classes);
 
 }  // namespace wac

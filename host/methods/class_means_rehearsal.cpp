@@ -15,6 +15,7 @@ constexpr Index kWrittenClassesWanted = 450;
 constexpr Index kMostTestedAtOnce = 256;
 // A few settings need no more classes than these, and one survey of more tells enough.
 constexpr Index kMostTunedOn = 512;
+constexpr Index kSmallScatter = 1 << 22;
 
 class ClassMeansRehearsal final : public Rehearsal {
  public:
@@ -166,7 +167,7 @@ class ClassMeansRehearsal final : public Rehearsal {
                        shrinkage_ridge(kept_, options.class_means.shrinkage),
                        options.images.is_double());
     };
-    return cache_.get(options.class_means.shrinkage, make, /*exclusive=*/true);
+    return cache_.get(options.class_means.shrinkage, make, kept_.scatter.size() > kSmallScatter);
   }
 
   Matrix spare_rows(const std::vector<Index>& rows) {

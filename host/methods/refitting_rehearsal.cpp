@@ -14,13 +14,18 @@ class RefittingRehearsal final : public Rehearsal {
  public:
   RefittingRehearsal(const Context& context, const Method& method, const Options& options,
                      const SeenClasses& seen, const Exemplars& exemplars, const Job& job)
-      : context_(context), method_(method), seen_(seen), exemplars_(exemplars), job_(job) {
+      : context_(context),
+        method_(method),
+        seen_(seen),
+        exemplars_(exemplars),
+        job_(job),
+        budget_(Budget::find(context, seen.images)) {
     const Index classes = seen.views.size();
     const std::vector<Index> leaders = seen.shots.leaders();
     job_.ranks = 1;
     job_.images = std::min(std::ssize(leaders),
                            std::max(kRehearsedImages, kRehearsedImagesPerClass * classes));
-    job_.images = images_that_fit_whole(job_, Budget::find(context, seen.images));
+    job_.images = images_that_fit_whole(job_, budget_);
     sample_ = pick(leaders, sample_rows(pick(seen.labels, leaders), job_.images, context.run.seed));
     const Index folds = std::min(options.tuning.folds, classes / 2);
     if (folds >= 2) folds_ = class_folds(classes, folds, context.run.seed);
@@ -90,7 +95,7 @@ class RefittingRehearsal final : public Rehearsal {
     Job job = job_;
     job.images = std::ssize(rows);
     trial_->images = ImageSpace::fit(context_, seen_.images.select(rows), labels, options.images,
-                                     plan_training(job, Budget::find(context_, seen_.images)));
+                                     plan_training(job, budget_));
     Vector shots = Vector::Zero(std::ssize(classes));
     for (const std::int32_t c : labels) ++shots(c);
     trial_->set.emplace(
@@ -122,6 +127,7 @@ class RefittingRehearsal final : public Rehearsal {
   const SeenClasses& seen_;
   const Exemplars& exemplars_;
   Job job_;
+  Budget budget_;
   std::vector<Index> sample_;  // ascending
   std::vector<ClassFold> folds_;
   std::unique_ptr<Trial> trial_;

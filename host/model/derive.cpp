@@ -89,7 +89,9 @@ void derive_from_records(const Context& shared, Model& model, const EncodedClass
 void add_moments(Model& model, ImageSpace& shots) {
   const Index classes = model.seen_count();
   const Index cols = shots.map().cols() - 1;
-  const Index block = scatter_block(cols, model.options.class_means.block);
+  const Index block = model.scatter.size() > 0
+                          ? model.scatter.cols()
+                          : scatter_block(cols, model.options.class_means.block);
   Moments all{model.shots(), Matrix::Zero(classes, cols), std::move(model.scatter),
               model.scatter_shots};
   for (const std::int32_t c : shots.labels()) --all.counts(c);

@@ -130,7 +130,7 @@ class Edit {
     labels = pick(labels, leaders);
     for (std::int32_t& c : labels) c = place[c];
     const Budget budget = Budget::find(context_, images);
-    require_memory(budget, 48.0 * model_.scatter.size(), 12.0 * model_.scatter.size(),
+    require_memory(budget, 8.0 * model_.scatter.size(), 4.0 * model_.scatter.size(),
                    "adding photos");
     add_moments(model_, *ImageSpace::make(context_, model_.images, images.select(leaders), labels,
                                           plan_scoring(model_.images, 0, budget),

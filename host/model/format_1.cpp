@@ -54,7 +54,6 @@ void migrate_auto(Model& model) {
   model.learnt.set("covariance_ridge", 0);
   model.learnt["mean_places"] =
       rows_with_gram(old.get("mean_gram", model.seen_count(), model.seen_count()), FLT_EPSILON);
-  model.options.class_means.block = 0;
   for (const char* name : {"temperature", "gate", "covariance_factor", "mean_gram"})
     model.learnt.erase(name);
 }

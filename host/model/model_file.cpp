@@ -265,9 +265,10 @@ class ModelReader {
   void read_photos() {
     const Index seen = model_.seen_count();
     const Index cols = model_.images.cols() - 1;
-    if (model_.method->is_editable())
-      model_.scatter =
-          matrix("scatter", cols, scatter_block(cols, model_.options.class_means.block));
+    if (model_.method->is_editable()) {
+      model_.scatter = matrix("scatter", cols, Learnt::kAny);
+      require_sound(model_.scatter.cols() > 0 && model_.scatter.cols() <= cols, "scatter");
+    }
     if (!model_.has_records()) return;
     const Integers fingerprints = file_.integers("fingerprints");
     for (auto next = fingerprints.begin(); ClassRecord & record : model_.classes) {

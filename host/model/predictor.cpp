@@ -158,7 +158,15 @@ Shares Predictor::answer(const Images& given, const Question& question, Wanted w
 
   const bool estimates = question.priors.kind == Priors::Kind::kBatch && !posterior.is_raw();
   const bool is_small = rows <= kImagesHeld && rows * columns <= kScoresHeld;
-  if (question.is_joint || (estimates && is_small)) {
+  if (question.is_joint) {
+    require_memory(Budget::find(context_, images), 0,
+                   4.0 * (rows * (model_.images.cols() + 3 * columns - 2 * photographed + 32) +
+                          model_.scatter.size()),
+                   "--joint, which holds all of the images at once,");
+  }
+  if (question.is_joint ||
+      (estimates && is_small &&
+       16 * rows * (columns + 64) < Budget::find(context_, images).device_bytes)) {
     const EvidenceBuffers buffers = weigh_all(images, columns);
     const Evidence all = buffers.rows(0, rows);
     if (estimates) posterior.estimate_shares(all.origins);
@@ -170,8 +178,8 @@ Shares Predictor::answer(const Images& given, const Question& question, Wanted w
     });
   } else {
     if (estimates) {
-      const Images sample = images.select(
-          sample_rows(Labels(rows), std::clamp(rows / 8, kFewestSampled, kMostSampled), 0));
+      const Images sample = images.select(sample_rows(
+          Labels(rows), is_small ? rows : std::clamp(rows / 8, kFewestSampled, kMostSampled), 0));
       posterior.estimate_shares(weigh_all(sample, 0).origins);
     }
     weigh(images, posterior, [&](Index first, Evidence tile) {

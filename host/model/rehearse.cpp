@@ -65,21 +65,27 @@ Survey hold_survey(Rehearsal& rehearsal, const Model& model, const ClassViews& s
   const std::vector<Index> kept = indices_where(seen.size(), shots);
   const std::vector<Index> text_only =
       indices_where(seen.size(), [&](Index c) { return shots(c) == 0 && seen.is_described(c); });
-  std::vector<Index> written = yardstick_classes(seen, shots);
+  // Steady scales are measured once, on the final fit.
+  const bool measures_scales = !model.method->has_steady_scale;
+  std::vector<Index> written =
+      measures_scales ? yardstick_classes(seen, shots) : std::vector<Index>();
   const Index yardsticks = std::ssize(written);
   written.insert(written.end(), text_only.begin(), text_only.end());
   const Rehearsal::Scorer score = rehearsal.survey(shots, written, model.options);
 
   const std::vector<Index> rows = few_rows(exemplars.held_out_labels, seen.size(), model.seed);
   const Scores scores = score(exemplars.held_out.select(rows));
-  const ClassImages own = images_of(kept, exemplars.spare_labels);
-  const Scores on_own =
-      score(exemplars.spare.select(pick(own.rows, few_rows(own.labels, seen.size(), model.seed))));
   Survey survey{{Scores::Zero(scores.rows(), seen.size()), pick(exemplars.held_out_labels, rows)},
-                Scales::of(on_own, std::ssize(kept), yardsticks),
+                {},
                 shots,
                 text_only,
                 predict_separations(model, seen, shots, text_only)};
+  if (measures_scales) {
+    const ClassImages own = images_of(kept, exemplars.spare_labels);
+    survey.scales = Scales::of(score(exemplars.spare.select(
+                                   pick(own.rows, few_rows(own.labels, seen.size(), model.seed)))),
+                               std::ssize(kept), yardsticks);
+  }
   survey.scores(Eigen::all, kept) = scores.leftCols(std::ssize(kept));
   survey.scores(Eigen::all, text_only) = scores.rightCols(std::ssize(text_only));
   return survey;

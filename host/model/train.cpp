@@ -146,7 +146,7 @@ Job describe_job(const Model& model, const Images& images, int ranks) {
   const Index axes = options.pca * std::ssize(images.parts());
   HeavySteps steps = method.steps;
   steps.qps |= steps.transfer && model.options.hinge.lambda2 > 0;
-  return {.images = images.rows(),
+  Job job{.images = images.rows(),
           .input_cols = images.total_cols(),
           .prepared_cols = axes > 0 ? axes : images.total_cols(),
           .seen_classes = model.seen_count(),
@@ -157,6 +157,9 @@ Job describe_job(const Model& model, const Images& images, int ranks) {
           .steps = steps,
           .landmarks = options.landmarks,
           .ranks = ranks};
+  if (method.is_editable())
+    job.scatter_block = scatter_block(job.usual_cols(), model.options.class_means.block);
+  return job;
 }
 
 // An editable method sees each shot once, and then needs the photos no more.

@@ -25,8 +25,8 @@ SLOW = (
 )
 
 
-def peak_mib(*arguments):
-    result = run(*arguments, "--threads=2", launcher=("/usr/bin/time", "-f", "%M"))
+def peak_mib(*arguments, status=0):
+    result = run(*arguments, "--threads=2", launcher=("/usr/bin/time", "-f", "%M"), status=status)
     return int(result.stderr.split()[-1]) / 1024, result.stderr
 
 
@@ -51,6 +51,25 @@ def test_commands_keep_to_the_memory_cap(tmp_path, method, plan):
         < 1.1 * 80
     )
     assert guide.accuracy() > (0.6 if method == "svm-dt" else 0.8)
+
+
+def test_what_no_plan_covers_stops_at_the_cap_and_changes_nothing(guide):
+    guide.train()
+    before = (guide / "model.wac").read_bytes()
+    words = np.random.default_rng(0).integers(ord("a"), ord("z"), (1_500_000, 9), np.uint8)
+    words[:, -1] = ord(" ")
+    (guide / "new_texts/verbose.txt").write_bytes(words.tobytes())
+    given = "write", guide / "model.wac", "--texts", guide / "new_texts", "-o", guide / "model.wac"
+    peak, message = peak_mib(*given, "--memory=64M", status=2)
+    assert "more memory than --memory allows" in message and peak < 1.05 * 64
+    assert (guide / "model.wac").read_bytes() == before
+
+
+def test_answers_do_not_depend_on_the_memory_cap(tmp_path):
+    guide = Guide(tmp_path, per_class=1500)
+    guide.train()
+    given = "classify", guide / "model.wac", "--features", guide / "all.npy", "--threads=2"
+    assert run(*given, "--memory=60M").stdout == run(*given).stdout
 
 
 def test_recomputed_tiles_give_the_exact_result(tmp_path):

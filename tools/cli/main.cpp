@@ -1,6 +1,8 @@
 #include <csignal>
 
 #include "host/core/error.h"
+#include "host/core/memory_cap.h"
+#include "host/images/memory_plan.h"
 #include "host/io/text_file.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/process.h"
@@ -22,7 +24,10 @@ void add_common_options(CLI::App& command, Common& common) {
       ->group(group);
   command
       .add_option_function<std::string>(
-          "--memory", [&runtime](const std::string& text) { runtime.memory = parse_memory(text); },
+          "--memory",
+          [&runtime](const std::string& text) {
+            cap_process_memory(runtime.memory.emplace(parse_memory(text)));
+          },
           "The most to use, such as 4G; the default is what is free")
       ->type_name("SIZE")
       ->group(group);
@@ -93,7 +98,12 @@ int main(int count, char** arguments) {
     return error.code() == std::errc::broken_pipe ? 128 + SIGPIPE
                                                   : wac::cli::report(error.what(), 1);
   } catch (const std::bad_alloc&) {
-    return wac::cli::report("out of memory", 1);
+    const wac::Index needed = wac::refused_process_bytes();
+    if (needed == 0) return wac::cli::report("out of memory", 1);
+    return wac::cli::report(fmt::format("this needs more memory than --memory allows: {} so far",
+                                        wac::describe_bytes(needed))
+                                .c_str(),
+                            2);
   } catch (const std::exception& error) {
     return wac::cli::report(error.what(), 1);
   }

@@ -4,15 +4,15 @@
 #include <lapacke.h>
 
 #include "host/core/parallel.h"
+#include "host/core/vectorize.h"
 #include "host/device/cpu/dense_products.h"
 
 namespace wac::cpu {
 namespace {
 
-// OpenBLAS's triangular kernels are far slower than its products, so they get only small corners.
 constexpr Index kLargestCorner = 48;
-constexpr Index kLeastRowsPerSolve = 32;
 constexpr Index kRowsPerUpdate = 128;
+constexpr Index kLeastWorkPerTask = 1 << 21;  // in multiplications
 
 // A triangle is two smaller ones and the rectangle below the first.
 template <class T>
@@ -26,14 +26,28 @@ struct Halves {
   View<T> first, below, second;
 };
 
+// OpenBLAS multiplies by a small triangle's inverse several times faster than it solves with one.
+template <class Real>
+WAC_VECTORIZED void solve_in_corner(In<Real> lower, bool is_forward, View<Real> rows) {
+  Real inverse[kLargestCorner][kLargestCorner];
+  for (Index r = 0; r < lower.rows; ++r) {
+    std::fill_n(inverse[r], kLargestCorner, 0);
+    inverse[r][r] = 1;
+    for (Index k = 0; k < r; ++k) {
+      for (Index c = 0; c < kLargestCorner; ++c) inverse[r][c] -= lower(r, k) * inverse[k][c];
+    }
+    const Real factor = 1 / lower(r, r);
+    for (Real& value : inverse[r]) value *= factor;
+  }
+  routine_for<Real>(scipy_cblas_strmm, scipy_cblas_dtrmm)(
+      CblasRowMajor, CblasRight, CblasLower, is_forward ? CblasTrans : CblasNoTrans, CblasNonUnit,
+      rows.rows, rows.cols, 1, inverse[0], kLargestCorner, rows.data, leading(rows));
+}
+
 template <class Real>
 void solve_by_halves(In<Real> lower, Transpose transpose, View<Real> rows) {
   const bool is_forward = transpose == Transpose::kNo;
-  if (lower.rows <= kLargestCorner) {
-    return routine_for<Real>(scipy_cblas_strsm, scipy_cblas_dtrsm)(
-        CblasRowMajor, CblasRight, CblasLower, is_forward ? CblasTrans : CblasNoTrans, CblasNonUnit,
-        rows.rows, rows.cols, 1, lower.data, leading(lower), rows.data, leading(rows));
-  }
+  if (lower.rows <= kLargestCorner) return solve_in_corner(lower, is_forward, rows);
   const auto [first, below, second] = Halves(lower);
   const View<Real> left = rows.col_range(0, first.rows);
   const View<Real> right = rows.col_range(first.rows, second.rows);
@@ -53,8 +67,8 @@ void solve_by_halves(In<Real> lower, Transpose transpose, View<Real> rows) {
 template <class Real>
 void solve_rows(In<Real> lower, Transpose transpose, View<Real> rows) {
   if (rows.size() == 0) return;
-  const Index grain = std::clamp<Index>(divide_up(rows.rows, thread_count()), kLeastRowsPerSolve,
-                                        4 * kRowsPerUpdate);
+  const Index grain = std::max(std::min(divide_up(rows.rows, thread_count()), 8 * kRowsPerUpdate),
+                               2 * kLeastWorkPerTask / lower.size());
   parallel_ranges(rows.rows, grain, [&](Index first, Index count) {
     solve_by_halves(lower, transpose, rows.row_range(first, count));
   });
@@ -72,12 +86,14 @@ bool factorize(View<Real> matrix) {
   solve_rows(halves.first, Transpose::kNo, halves.below);
   // The longest rows first, so that the threads end together.
   const Index size = halves.second.rows;
-  parallel_ranges(size, kRowsPerUpdate, [&](Index from_end, Index count) {
-    const Index end = size - from_end;
-    multiply<Real>({halves.below.row_range(end - count, count), Transpose::kNo,
-                    halves.below.row_range(0, end), Transpose::kYes,
-                    halves.second.row_range(end - count, count).col_range(0, end), -1, 1});
-  });
+  parallel_ranges(
+      size, std::max(kRowsPerUpdate, kLeastWorkPerTask / halves.below.size()),
+      [&](Index from_end, Index count) {
+        const Index end = size - from_end;
+        multiply<Real>({halves.below.row_range(end - count, count), Transpose::kNo,
+                        halves.below.row_range(0, end), Transpose::kYes,
+                        halves.second.row_range(end - count, count).col_range(0, end), -1, 1});
+      });
   return factorize(halves.second);
 }
 

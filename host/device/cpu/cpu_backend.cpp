@@ -11,6 +11,7 @@
 
 #include "host/core/error.h"
 #include "host/core/host_memory.h"
+#include "host/core/memory_cap.h"
 #include "host/core/parallel.h"
 #include "host/device/cpu/cholesky.h"
 #include "host/device/cpu/dense_products.h"
@@ -76,6 +77,7 @@ class CpuBackend final : public Backend {
   void* allocate(Index bytes, const char* label) override {
     const Index total = round_up(bytes, kHeader) + kHeader;
     void* block = nullptr;
+    if (!may_allocate(total)) throw std::bad_alloc();
     if (total < kMappedFrom) {
       block = std::aligned_alloc(kHeader, total);
     } else {
