@@ -49,6 +49,7 @@ class ModelWriter {
   void add_in_precision(const std::string& name, const Matrix& values) {
     file_.add(name, borrowed(values, name), element());
   }
+  void add_in_precision(const std::string& name, Matrix&& values) = delete;
   Element element() const {
     return model_.images.is_double ? Element::kFloat64 : Element::kFloat32;
   }
@@ -277,7 +278,10 @@ class ModelReader {
   void read_photos() {
     const Index seen = model_.seen_count();
     const Index cols = model_.images.cols() - 1;
-    if (model_.method->is_editable()) model_.scatter = matrix("scatter", cols, cols);
+    if (model_.method->is_editable()) {
+      model_.scatter = matrix("scatter", cols, Learnt::kAny);
+      require_sound(model_.scatter.cols() > 0 && model_.scatter.cols() <= cols, "scatter");
+    }
     if (!model_.has_records()) return;
     const Integers fingerprints = file_.integers("fingerprints");
     for (auto next = fingerprints.begin(); ClassRecord & record : model_.classes) {
