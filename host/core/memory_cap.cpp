@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cstdio>
 
+#include "host/core/host_memory.h"
+
 namespace wac {
 namespace {
 
@@ -51,6 +53,15 @@ bool may_allocate(std::size_t bytes) {
   refused_bytes = resident_bytes() + bytes;
   process_cap = 0;
   return false;
+}
+
+// Pages count only once they are touched, and several large blocks may be waiting for that.
+void* count_at_once(void* memory, std::size_t bytes) {
+  const Index cap = process_cap.load(std::memory_order_relaxed);
+  if (cap == 0 || memory == nullptr || static_cast<Index>(bytes) < cap / 256) return memory;
+  prefer_huge_pages(memory, bytes);
+  for (std::size_t i = 0; i < bytes; i += 4096) std::atomic_ref(static_cast<char*>(memory)[i]) |= 0;
+  return memory;
 }
 
 Index refused_process_bytes() { return refused_bytes; }

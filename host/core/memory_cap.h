@@ -11,9 +11,11 @@ void cap_process_memory(Index bytes);
 // What the process holds if it has a cap, and otherwise 0.
 Index capped_process_bytes();
 
-// Whether the cap leaves room for an allocation. It allocates nothing itself. After one refusal it
-// allows all, so that the error can be reported.
+// Whether the cap leaves room for an allocation. After one refusal it allows all, so that the error
+// can be reported. Neither this nor the next allocates.
 bool may_allocate(std::size_t bytes);
+// Makes a new block, which may be null, count against the cap, and returns it.
+void* count_at_once(void* memory, std::size_t bytes);
 
 // What the process would have held with the allocation that was refused, or 0.
 Index refused_process_bytes();

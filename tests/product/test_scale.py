@@ -60,13 +60,13 @@ def test_the_classifiers_follow_the_formula(seen, unseen, features, block):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("added", [40, 300])
 def test_a_model_in_blocks_can_be_saved_added_to_and_refined(tmp_path, added):
-    x, labels, traits = problem(20, 4, 30, 100, seed=1)
+    every, truth, traits = problem(24, 0, 30, 100, seed=1)
+    x, labels = every[truth < 20], truth[truth < 20]
     fit(x[:-added], labels[:-added], traits, covariance_block=34).save(tmp_path / "model.wac")
     assert np.load(tmp_path / "model.wac")["scatter"].shape == (100, 34)
     model = wac.load(tmp_path / "model.wac").partial_fit(x[-added:], labels[-added:])
     expected = expected_scores(x, labels, traits, 34, x[:9])
     np.testing.assert_allclose(model.decision_function(x[:9], raw=True), expected, atol=2e-4)
 
-    every, truth, traits = problem(24, 0, 30, 100, seed=1)
     batch, truth = every[truth >= 20], truth[truth >= 20]
     assert np.mean(model.predict(batch, "unseen", joint=True) == truth) > 0.95

@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(wac ${sources})
 target_link_libraries(wac PRIVATE wac_commands wac_conformance CLI11::CLI11)
 target_compile_options(wac PRIVATE -O1)
-target_link_options(wac PRIVATE LINKER:--wrap=malloc)  # see allocation.cpp
+target_link_options(wac PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)  # see allocation.cpp
 wac_unity(wac)
 add_dependencies(wac wac_matlab)
 install(TARGETS wac RUNTIME DESTINATION bin)

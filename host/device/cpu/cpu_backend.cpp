@@ -86,7 +86,7 @@ class CpuBackend final : public Backend {
       if (block != nullptr) prefer_huge_pages(block, total);
     }
     if (block == nullptr) throw Failure("out of memory: {} bytes for {}", bytes, label);
-    *static_cast<Index*>(block) = total;
+    *static_cast<Index*>(count_at_once(block, total)) = total;
     return static_cast<std::byte*>(block) + kHeader;
   }
 
