@@ -13,7 +13,7 @@ from data import Problem
 from measure import isolated, prepare_environment, run_program
 from suite import Row, Suite
 
-COLUMNS = "Work", "Ours", "Peer", "Its time", "Ratio", "Target", "Differ by", "MiB", "Of ceiling"
+COLUMNS = "Work", "Ours", "Peer", "Its time", "Ratio", "Differ by", "MiB", "Of ceiling"
 # Images and classes: a series over the images, then one over the classes.
 SWEEP = (500, 50), (2000, 50), (8000, 50), (20_000, 50), (8000, 10), (8000, 1000)
 # Those on which Eq. 10 is timed from features.
@@ -70,7 +70,6 @@ def summarize(row: Row, ceilings: dict[str, float]) -> dict[str, Any]:
         "seconds": row.ours.seconds,
         "peer_seconds": row.theirs and row.theirs.seconds,
         "ratio": row.theirs and row.theirs.seconds / row.ours.seconds,
-        "target": row.target,
         "difference": difference,
         "agree": row.tolerance is None or difference is None or difference <= row.tolerance,
         "peak_mib": row.ours.peak_mib,
@@ -83,11 +82,9 @@ def table_line(result: dict[str, Any]) -> str:
     def cell(key: str, form: str) -> str:
         return "" if result[key] is None else form.format(result[key])
 
-    is_missed = result["target"] and result["ratio"] < result["target"]
     cells = (
         *(result["work"], cell("seconds", "{:.3g} s"), result["peer"]),
         *(cell("peer_seconds", "{:.3g} s"), cell("ratio", "{:.3g}x")),
-        cell("target", "{:.3g}x") + (" missed" if is_missed else ""),
         cell("difference", "{:.1g}") + ("" if result["agree"] else " DISAGREE"),
         cell("peak_mib", "{:.0f}") + cell("peer_peak_mib", " / {:.0f}"),
         cell("share_of_ceiling", "{:.0%}"),

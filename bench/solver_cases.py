@@ -5,6 +5,7 @@ Libraries are imported where they are used, so that each side's process holds on
 
 import os
 import runpy
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -49,14 +50,21 @@ class Transfer:
             *(f"--lambda1={self.lambda1}", f"--positive-weight={self.positive_weight}"),
         )
 
-    def reference_from_features(self, solvers: Path) -> Timing:
+    def reference_from_features(self, solvers: Path, most_seconds: float) -> Timing:
         library = runpy.run_path(str(solvers))
         x, class_gram = self.problem["features"], self.problem["class_gram"]
         given = self.problem.same_class(), self.lambda1, self.positive_weight
 
-        def solve() -> float:
-            k = library["with_ones_row"](library["rbf"](x, x, self.gamma))
-            return float(library["solve_transfer"](class_gram, k, *given)[1][-1])
+        def solve() -> float | None:
+            signal.signal(signal.SIGALRM, signal.default_int_handler)
+            signal.setitimer(signal.ITIMER_REAL, most_seconds)
+            try:
+                k = library["with_ones_row"](library["rbf"](x, x, self.gamma))
+                return float(library["solve_transfer"](class_gram, k, *given)[1][-1])
+            except KeyboardInterrupt:
+                return None
+            finally:
+                signal.setitimer(signal.ITIMER_REAL, 0)
 
         return best_time(solve)
 

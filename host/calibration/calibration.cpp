@@ -109,45 +109,55 @@ class Regression {
     }
     for (const std::int32_t c : survey.labels) truth_.push_back(column_of[c]);
     // More photos of one class say less than more classes would.
-    row_weights_ = rows(survey.labels).array().rsqrt();
+    row_weights_ = rows(survey.labels).array().rsqrt().cast<float>();
+
+    const auto& [of_z, of_traits] = *design_;
+    all_of_traits_.resize(listed + 1, 3 * observed_.size());
+    all_of_traits_ << of_traits[0].cast<float>(), of_traits[1].cast<float>(),
+        of_traits[2].cast<float>();
+    pair_weights_.resize(z_.rows(), 9);
+    for (Index i = 0; i < z_.rows(); ++i) {
+      observed_ += row_weights_(i) * z_(i, truth_[i]) * of_z.row(truth_[i]);
+      for (Index t = 0; t < 3; ++t) {
+        observed_ += row_weights_(i) * traits_(i, t) * of_traits[t].row(truth_[i]);
+        pair_weights_.row(i).segment<3>(3 * t) = row_weights_(i) * traits_(i, t) * traits_.row(i);
+      }
+    }
   }
 
   Derivatives at(const Weights& weights) const {
     const auto& [of_z, of_traits] = *design_;
-    Scores p = z_ * (of_z * weights).cast<float>().asDiagonal() +
-               traits_ * design_->factors_on_traits(weights);
-    p.rightCols(1).array() += log_unlisted_;
-    normalize_logits(p);
-
+    const Eigen::RowVectorXf slopes = (of_z * weights).cast<float>();
+    Scores factors = design_->factors_on_traits(weights);
+    factors(0, factors.cols() - 1) += log_unlisted_;
+    Scores p = traits_ * factors;
+    p.array() += z_.array().rowwise() * slopes.array();
     Derivatives result;
-    Terms observed(p.rows(), weights.size());
-    for (Index i = 0; i < p.rows(); ++i) {
-      result.loss -= row_weights_(i) * p(i, truth_[i]);
-      observed.row(i) = z_(i, truth_[i]) * of_z.row(truth_[i]);
-      for (Index t = 0; t < 3; ++t) observed.row(i) += traits_(i, t) * of_traits[t].row(truth_[i]);
-    }
-    exponentiate(p);
+    for (Index i = 0; i < p.rows(); ++i) result.loss -= row_weights_(i) * p(i, truth_[i]);
+    result.loss += row_weights_.cast<double>().dot(to_probabilities(p).cast<double>());
 
     // The Hessian is the covariance of the terms under p.
-    const auto moment = [](const Terms& left, const Terms& right,
-                           const Eigen::VectorXf& totals) -> Square {
-      return left.transpose() * totals.cast<double>().asDiagonal() * right;
+    const auto moment = [](const Terms& left, const Terms& right, const auto& totals) -> Square {
+      return left.transpose() * totals.template cast<double>().asDiagonal() * right;
     };
-    const Eigen::VectorXf w = row_weights_.cast<float>();
-    const Scores pz = p.cwiseProduct(z_);
-    Terms expected = (pz * of_z.cast<float>()).cast<double>();
-    result.hessian = moment(of_z, of_z, pz.cwiseProduct(z_).transpose() * w);
+    const Scores by_pair = pair_weights_.transpose() * p;
+    const Scores by_trait = p * all_of_traits_;
+    p.array() *= z_.array();
+    const Scores by_z_and_trait = pair_weights_.leftCols(3).transpose() * p;
+    Scores expected = p * Scores(of_z.cast<float>());
+    p.array() *= z_.array();
+    result.hessian = moment(of_z, of_z, Eigen::RowVectorXf(row_weights_.transpose() * p));
     for (Index t = 0; t < 3; ++t) {
-      expected += (traits_.col(t).asDiagonal() * (p * of_traits[t].cast<float>())).cast<double>();
-      const Eigen::VectorXf weighted = w.cwiseProduct(traits_.col(t));
-      const Square mixed = moment(of_z, of_traits[t], pz.transpose() * weighted);
+      expected +=
+          traits_.col(t).asDiagonal() * by_trait.middleCols(t * weights.size(), weights.size());
+      const Square mixed = moment(of_z, of_traits[t], by_z_and_trait.row(t));
       result.hessian += mixed + mixed.transpose();
       for (Index s = 0; s < 3; ++s)
-        result.hessian += moment(of_traits[s], of_traits[t],
-                                 p.transpose() * weighted.cwiseProduct(traits_.col(s)));
+        result.hessian += moment(of_traits[s], of_traits[t], by_pair.row(3 * t + s));
     }
-    result.hessian -= moment(expected, expected, w);
-    result.gradient = (expected - observed).transpose() * row_weights_;
+    const Terms means = expected.cast<double>();
+    result.hessian -= moment(means, means, row_weights_);
+    result.gradient = means.transpose() * row_weights_.cast<double>() - observed_;
     return result;
   }
 
@@ -157,21 +167,23 @@ class Regression {
   Traits traits_;
   float log_unlisted_;  // of the number of classes that its last column stands for
   std::vector<Index> truth_;
-  Vector row_weights_;
+  Eigen::VectorXf row_weights_;
+  Scores pair_weights_;                 // those, times each pair of traits
+  Scores all_of_traits_;                // the design's, side by side
+  Weights observed_ = Weights::Zero();  // the true classes' terms, weighted and summed
 };
 
 // Newton's method, halving a step that does not descend.
 Weights fit_weights(const std::vector<Survey>& surveys, const Weights& modest) {
-  std::vector<Regression> regressions;
-  for (const Survey& survey : surveys) {
-    for (const Index half : {0, 1}) regressions.emplace_back(survey, half);
-  }
+  std::vector<std::optional<Regression>> regressions(2 * surveys.size());
+  parallel_for(std::ssize(regressions),
+               [&](Index r) { regressions[r].emplace(surveys[r / 2], r % 2); });
   // In the units of the loss, where a class with one held-out photo counts 1. It fades with the
   // classes, because a strong encoder needs weights far from the modest ones.
   const double pull = 2.5 / (surveys.empty() ? 1 : surveys.front().shots.size());
   const auto derivatives = [&](const Weights& weights) {
     std::vector<Derivatives> parts(regressions.size());
-    parallel_for(std::ssize(parts), [&](Index r) { parts[r] = regressions[r].at(weights); });
+    parallel_for(std::ssize(parts), [&](Index r) { parts[r] = regressions[r]->at(weights); });
     Derivatives total{pull / 2 * (weights - modest).squaredNorm(), pull * (weights - modest)};
     total.hessian.diagonal().setConstant(pull);
     for (const Derivatives& part : parts) {

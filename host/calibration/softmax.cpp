@@ -37,9 +37,12 @@ WAC_VECTORIZED Eigen::Array3d loss_and_derivatives(const float* row, Index count
   return {std::log(total) - factor * own, mean - own, second / total - mean * mean};
 }
 
-WAC_VECTORIZED void exponentiate_row(float* row, Index count) {
-#pragma omp simd
-  for (Index i = 0; i < count; ++i) row[i] = bounded_exp(row[i]);
+// Returns the sum.
+WAC_VECTORIZED float exponentiate_row(float* row, Index count, float less) {
+  float total = 0;
+#pragma omp simd reduction(+ : total)
+  for (Index i = 0; i < count; ++i) total += row[i] = bounded_exp(row[i] - less);
+  return total;
 }
 
 }  // namespace
@@ -63,17 +66,20 @@ Vector soft_nearest(const Matrix& rows, const Matrix& others, float sharpness, b
   return (totals.array() - std::log(others.rows())) / sharpness;
 }
 
-Eigen::VectorXf normalize_logits(ScoreBlock logits) {
+Eigen::VectorXf to_probabilities(ScoreBlock logits) {
   Eigen::VectorXf totals(logits.rows());
   for_each_row(logits, [&](Index r) {
-    totals(r) = row_log_sum_exp(logits.row(r).data(), logits.cols(), 1);
-    logits.row(r).array() -= totals(r);
+    auto row = logits.row(r).array();
+    const float top = row.maxCoeff();
+    const float total = exponentiate_row(&logits(r, 0), row.size(), top);
+    row *= 1 / total;
+    totals(r) = top + std::log(total);
   });
   return totals;
 }
 
 void exponentiate(ScoreBlock values) {
-  for_each_row(values, [&](Index r) { exponentiate_row(values.row(r).data(), values.cols()); });
+  for_each_row(values, [&](Index r) { exponentiate_row(values.row(r).data(), values.cols(), 0); });
 }
 
 // The loss is convex in the factor, so Newton's method finds it.
@@ -96,12 +102,6 @@ double least_log_loss(const std::vector<LabelledScores>& groups) {
   Index count = 0;
   for (const LabelledScores& group : groups) count += group.scores.rows();
   return loss(0) / std::max<Index>(count, 1);
-}
-
-Scores softmax(Scores logits) {
-  normalize_logits(logits);
-  exponentiate(logits);
-  return logits;
 }
 
 }  // namespace wac

@@ -16,11 +16,10 @@ Eigen::VectorXf log_sum_exp(const ConstScoreBlock& scores, float scale = 1);
 Vector soft_nearest(const Matrix& rows, const Matrix& others, float sharpness,
                     bool skips_own = false);
 
-// Makes each row the logarithms of probabilities, and returns what it subtracted.
-Eigen::VectorXf normalize_logits(ScoreBlock logits);
+// Takes each row's softmax, and returns its log_sum_exp().
+Eigen::VectorXf to_probabilities(ScoreBlock logits);
 
 void exponentiate(ScoreBlock values);
-Scores softmax(Scores logits);
 
 struct LabelledScores {
   Scores scores;

@@ -123,7 +123,7 @@ class ClassMeansRehearsal final : public Rehearsal {
                                .classifiers(means.scorers),
                            others.aligned);
     return [this, classifiers = std::move(classifiers)](const Images& images) {
-      return set_.images.alongside(images, {}, {})->scores(classifiers);
+      return set_.images.alongside(images, {}, {.cached_rows = 0})->scores(classifiers);
     };
   }
 

@@ -25,7 +25,7 @@ Matrix slope_and_curvature(const SourceScores& group, const Vector& weights, Los
   const Index sources = weights.size();
   Scores p = Scores::Zero(std::ssize(group.labels), group.of_source.front().cols());
   for (Index s = 0; s < sources; ++s) p += loss.sharpening * weights(s) * group.of_source[s];
-  p = softmax(std::move(p));
+  to_probabilities(p);
   Vector sizes = Vector::Zero(p.cols());
   for (const std::int32_t c : group.labels) ++sizes(c);
 

@@ -1,4 +1,4 @@
-"""Runs the fenced examples of the walk-throughs, in order."""
+"""Runs the fenced examples of the walk-throughs, in order, and checks what they print."""
 
 import os
 import re
@@ -33,22 +33,29 @@ def test_a_photo_name_in_another_encoding_does_not_lose_the_embedding(tmp_path):
 @pytest.mark.parametrize(
     "page", ["researchers.md", pytest.param("field-work.md", marks=needs_photos)]
 )
-def test_the_examples_run(tmp_path, page):
+def test_the_examples_print_what_the_manual_shows(tmp_path, page):
     stand_in = World(tmp_path / "wac/encoders").encoder
     stand_in.rename(stand_in.with_name("siglip"))
     path = f"{WAC.parent}:{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "XDG_CACHE_HOME": str(tmp_path)}
     examples = re.findall(
-        r"```(sh|python)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL
+        r"```(sh|python)\n(.*?)```(?:\s*```text\n(.*?)```)?",
+        (ROOT / "docs" / page).read_text(),
+        re.DOTALL,
     )
-    assert len(examples) > 4
-    for language, code in examples:
+    assert sum(shown != "" for _, _, shown in examples) > 3
+    for language, code, shown in examples:
         interpreter = ["bash", "-e"] if language == "sh" else [sys.executable]
         result = subprocess.run(
             [*interpreter, "-c", code],
             cwd=tmp_path,
             env=environment,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             text=True,
         )
-        assert result.returncode == 0, result.stderr
+        assert result.returncode == 0, result.stdout
+        printed = (" ".join(line.split()) for line in result.stdout.splitlines())
+        for line in shown.splitlines():
+            pattern = ".*".join(map(re.escape, " ".join(line.split()).split("…")))
+            assert any(re.fullmatch(pattern, own) for own in printed), (line, result.stdout)
