@@ -5,7 +5,7 @@
 
 #include "kernels/view.h"
 
-#if defined(__x86_64__) && defined(_OPENMP) && !defined(__CUDACC__) && !defined(__clang__)
+#if defined(__x86_64__) && !defined(__CUDACC__) && !defined(__clang__)
 // glibc has vector forms of exp but declares them only under -ffast-math, which would drop NaN.
 extern "C" __attribute__((simd("notinbranch"))) float expf(float) noexcept;   // NOLINT
 extern "C" __attribute__((simd("notinbranch"))) double exp(double) noexcept;  // NOLINT

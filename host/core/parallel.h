@@ -10,8 +10,7 @@ namespace wac {
 // a container's quota and OMP_NUM_THREADS.
 int thread_count();
 
-// Sets thread_count() while it lives; 0 leaves it alone. OpenMP's own setting is not touched,
-// because PyTorch in the same process shares it.
+// Sets thread_count() while it lives; 0 leaves it alone.
 class ThreadLimit {
  public:
   explicit ThreadLimit(int threads);

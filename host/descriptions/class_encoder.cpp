@@ -75,20 +75,21 @@ Vector familiarity_of(const FittedKind& fitted, const SparseRows& vectors, Descr
                       Own own) {
   if (fitted.kind->familiarity != nullptr)
     return fitted.kind->familiarity(fitted.learnt, batch, own);
-  const auto unit = [](const SparseRows& rows) -> SparseRows {
-    return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse().asDiagonal() *
-           rows;
+  const auto inverse_lengths = [](const SparseRows& rows) -> Vector {
+    return squared_row_lengths(rows).cwiseMax(1e-300).cwiseSqrt().cwiseInverse();
   };
-  const SparseRows seen = unit(fitted.seen);
+  const Vector of_seen = inverse_lengths(fitted.seen);
   Vector nearest(vectors.rows());
-  for_each_block(
-      vectors.rows(), divide_up(kProductsKept, seen.rows()), [&](Index first, Index count) {
-        const SparseRows some = vectors.middleRows(first, count);
-        Matrix cosines =
-            fitted.kind->form == Form::kGramRow ? Matrix(some) : inner_products(unit(some), seen);
-        if (own == Own::kLeftOut) cosines.diagonal(first).setConstant(-HUGE_VAL);
-        nearest.segment(first, count) = cosines.rowwise().maxCoeff();
-      });
+  for_each_block(vectors.rows(), divide_up(kProductsKept, of_seen.size()),
+                 [&](Index first, Index count) {
+                   const SparseRows some = vectors.middleRows(first, count);
+                   const bool is_gram = fitted.kind->form == Form::kGramRow;
+                   Matrix cosines = is_gram ? Matrix(some) : inner_products(some, fitted.seen);
+                   if (!is_gram)
+                     cosines = inverse_lengths(some).asDiagonal() * cosines * of_seen.asDiagonal();
+                   if (own == Own::kLeftOut) cosines.diagonal(first).setConstant(-HUGE_VAL);
+                   nearest.segment(first, count) = cosines.rowwise().maxCoeff();
+                 });
   return nearest;
 }
 

@@ -19,12 +19,14 @@ Index ImageMap::input_cols() const {
   return total;
 }
 
-Images ImageMap::images_from(const MatrixOf<float>& side_by_side) const {
+Images ImageMap::images_from(MatrixOf<float> side_by_side) const {
   if (side_by_side.rows() == 0) return {};
   std::vector<Array> arrays;
   for (Index col = 0; const FeatureMap& part : parts) {
-    arrays.push_back(
-        Array::own(MatrixOf<float>(side_by_side.middleCols(col, part.input_cols)), "exemplars"));
+    MatrixOf<float> own;
+    if (parts.size() == 1) own.swap(side_by_side);
+    if (parts.size() > 1) own = side_by_side.middleCols(col, part.input_cols);
+    arrays.push_back(Array::own(std::move(own), "exemplars"));
     col += part.input_cols;
   }
   return {std::move(arrays),

@@ -77,7 +77,7 @@ struct ImageMap {
   // InputError unless they are of the kind that the map was made for.
   Images aligned(const Images& images) const;
   // The reverse of Images::load().
-  Images images_from(const MatrixOf<float>& side_by_side) const;
+  Images images_from(MatrixOf<float> side_by_side) const;
 };
 
 }  // namespace wac

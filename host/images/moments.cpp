@@ -18,9 +18,14 @@ void add_outer_products(Matrix& scatter, const Matrix& rows, double sign) {
 
 // Two groups' joint scatter is their own, plus the outer products of these rows.
 Matrix gaps_between(const Moments& a, const Moments& b) {
-  const Eigen::ArrayXd weights =
-      a.counts.array() * b.counts.array() / (a.counts + b.counts).array().max(1);
-  return weights.sqrt().matrix().asDiagonal() * (a.means() - b.means());
+  Matrix gaps(a.sums.rows(), a.sums.cols());
+  for_each_row(gaps, [&](Index c) {
+    const double m = a.counts(c);
+    const double n = b.counts(c);
+    gaps.row(c) =
+        (m * n > 0 ? 1 / std::sqrt(m * n * (m + n)) : 0) * (n * a.sums.row(c) - m * b.sums.row(c));
+  });
+  return gaps;
 }
 
 }  // namespace

@@ -68,7 +68,8 @@ Matrix whiten_for_joint(Backend& backend, const Options& options, const Learnt& 
                            square_at(view_of(scatter), first, size), Transpose::kNo,
                            view_of(means).col_range(first, size), 1 / shots, ridge});
   });
-  return whitening.whiten(means);
+  whitening.whiten(view_of(means), view_of(means));
+  return means;
 }
 
 }  // namespace

@@ -34,13 +34,18 @@ Matrix rows_with_gram(Matrix gram, double rounding) {
 }
 
 ClassMeans::ClassMeans(const Whitening& whitening, const Matrix& means, const Vector& shots)
-    : centre(means.colwise().mean()),
-      places(whitening.whiten(means.rowwise() - centre.transpose())),
+    : centre(means.transpose() * Vector::Constant(means.rows(), 1.0 / means.rows())),
+      places(means.rows(), means.cols()),
       scorers(means.rows(), means.cols() + 1) {
+  for_each_row(places, [&](Index c) { places.row(c) = means.row(c) - centre.transpose(); });
+  whitening.whiten(view_of(places), view_of(places));
+  whitening.unwhiten_weights(view_of(places), view_of(scorers).col_range(0, means.cols()));
   // By shots, so that a class's first, noisy photo does not change the scale of all scores.
   const double radius = std::max(places.rowwise().norm().dot(shots) / shots.sum(), 1e-15);
-  scorers.leftCols(means.cols()) = whitening.unwhiten_weights(places) / radius;
-  scorers.col(means.cols()) = -scorers.leftCols(means.cols()) * centre;
+  for_each_row(scorers, [&](Index c) {
+    scorers(c, means.cols()) = -scorers.row(c).head(means.cols()).dot(centre);
+    scorers.row(c) *= 1 / radius;
+  });
   if (places.rows() < places.cols())
     places = rows_with_gram(product(places, places, Transpose::kYes), 1e-14);
 }
@@ -57,8 +62,14 @@ Matrix seen_classifiers(TrainingSet& seen, const Options& options, const Matrix&
   const auto posterior = [&](const Matrix& means) -> Matrix {
     return means - weights.asDiagonal() * seen.regression(own).of(means.transpose()).transpose();
   };
-  const Matrix directions = posterior(places);
-  Matrix classifiers = inverse_lengths(directions).asDiagonal() * posterior(scorers);
+  // With few classes, their mixtures are the smaller thing to solve for.
+  const Index classes = places.rows();
+  const Matrix mixtures =
+      classes < scorers.cols() ? posterior(Matrix::Identity(classes, classes)) : Matrix();
+  const Matrix directions = mixtures.size() > 0 ? product(mixtures, places) : posterior(places);
+  Matrix classifiers = mixtures.size() > 0 ? product(mixtures, scorers) : posterior(scorers);
+  const Vector scales = inverse_lengths(directions);
+  for_each_row(classifiers, [&](Index c) { classifiers.row(c) *= scales(c); });
   const Eigen::ArrayXd reliance = (noise / (1 + noise + own.regression.class_ridge)).sqrt();
   classifiers.rightCols(1).array() -=
       options.class_means.hubness * reliance * nearness(directions, places, true).array();

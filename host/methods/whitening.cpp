@@ -46,23 +46,24 @@ void Whitening::solve(const Buffer<Real>& factor, Transpose transpose, View<Real
   });
 }
 
-Matrix Whitening::solved(const Matrix& rows, Transpose transpose) const {
-  return std::visit(
+void Whitening::solve_for_host(In<double> rows, Transpose transpose, View<double> out) const {
+  std::visit(
       [&]<class Real>(const Buffer<Real>& factor) {
-        const Buffer<Real> work(backend_, rows.rows(), rows.cols(), "whitened rows");
-        upload_from_double(backend_, view_of(rows), work.view());
+        const Buffer<Real> work(backend_, rows.rows, rows.cols, "whitened rows");
+        const Mirror given(backend_, rows, "rows to whiten");
+        for_each(backend_, work, AddRidge<Real>{given.uploaded(), 1 / scale_, 0, work});
         solve(factor, transpose, work.view());
-        return to_host_in_double(backend_, work.view());
+        download_as_double(backend_, work.view(), out);
       },
       factor_);
 }
 
-Matrix Whitening::whiten(const Matrix& images) const {
-  return solved(images / scale_, Transpose::kNo);
+void Whitening::whiten(In<double> images, View<double> out) const {
+  solve_for_host(images, Transpose::kNo, out);
 }
 
-Matrix Whitening::unwhiten_weights(const Matrix& weights) const {
-  return solved(weights, Transpose::kYes) / scale_;
+void Whitening::unwhiten_weights(In<double> weights, View<double> out) const {
+  solve_for_host(weights, Transpose::kYes, out);
 }
 
 void Whitening::whiten_up_to_scale(View<float> images) const {

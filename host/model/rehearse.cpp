@@ -32,9 +32,11 @@ LabelledRows gather_exemplars(const Model& model, First first, Last last) {
       gathered.labels.push_back(c);
     }
   }
-  gathered.rows.resize(std::ssize(numbers), model.classes.front().photos.exemplars.cols());
-  for (Index i = 0; i < gathered.rows.rows(); ++i)
+  gathered.rows =
+      large_matrix<float>(std::ssize(numbers), model.classes.front().photos.exemplars.cols());
+  for_each_row(gathered.rows, [&](Index i) {
     gathered.rows.row(i) = model.classes[gathered.labels[i]].photos.exemplars.row(numbers[i]);
+  });
   return gathered;
 }
 
@@ -102,8 +104,8 @@ Exemplars exemplars_of(const Model& model) {
       model, [](Index) { return 0; }, held_out);
   auto spare =
       gather_exemplars(model, held_out, [&](Index c) { return held_out(c) + kSpareExemplars; });
-  return {model.images.images_from(held.rows), std::move(held.labels),
-          model.images.images_from(spare.rows), std::move(spare.labels)};
+  return {model.images.images_from(std::move(held.rows)), std::move(held.labels),
+          model.images.images_from(std::move(spare.rows)), std::move(spare.labels)};
 }
 
 std::vector<Survey> rehearse(const Context& context, Rehearsal& rehearsal, Model& model,

@@ -1,7 +1,6 @@
 find_package(Eigen3 3.4 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 
 # tools/setup puts the packages from PyPI here. Under pip, its own interpreter is used.

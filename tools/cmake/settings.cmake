@@ -29,6 +29,6 @@ endforeach()
 add_library(wac_flags INTERFACE)
 target_include_directories(wac_flags INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(wac_flags INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno;-fno-trapping-math;-fopenmp-simd>"
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>"  # a false alarm in unity builds
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${WAC_WERROR}>>:-Werror>")
