@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
+include(tools/cmake/environment.cmake)
 project(wac VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WAC_TESTS "Build the tests and benchmarks" ON)

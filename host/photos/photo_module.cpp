@@ -9,15 +9,7 @@ namespace wac {
 namespace {
 
 const PhotoModule& open_photo_module() {
-  void* entry = nullptr;
-  try {
-    entry = module_symbol("libwac_photos.so", "wac_photo_module");
-  } catch (const Failure& failure) {
-    throw Failure(
-        "photos and encoders need libvips, SentencePiece and ONNX Runtime; run tools/setup and "
-        "build again ({})",
-        failure.what());
-  }
+  void* entry = module_symbol("libwac_photos.so", "wac_photo_module");
   const PhotoModule& module = *reinterpret_cast<const PhotoModule* (*)()>(entry)();
   if (std::strcmp(module.interface_version, WAC_PHOTO_INTERFACE_VERSION) != 0) {
     throw Failure("libwac_photos.so comes from another build of wac");

@@ -10,14 +10,17 @@ TEST_F(Decoding, EveryKindOfImageBecomesRgbOverWhite) {
     return features_of(file_of(image, format), mean_colour_);
   };
   const VImage orange = plain(40, 30, {200, 100, 50});
-  for (const char* format : {".png", ".png[palette]", ".jpg", ".jpg[interlace]", ".tif", ".gif",
-                             ".webp[lossless]", ".avif"}) {
+  for (const char* format :
+       {".png", ".png[palette]", ".jpg", ".jpg[interlace]", ".tif", ".gif", ".webp[lossless]",
+        ".avif", ".heic[bitdepth=8]", ".heic[bitdepth=10]"}) {
     EXPECT_THAT(colour(orange, format), levels({200, 100, 50}, 3)) << format;
   }
   EXPECT_THAT(colour(plain(1, 1, {90}, VIPS_INTERPRETATION_B_W), ".jpg"), levels({90, 90, 90}, 1));
   EXPECT_THAT(colour(plain(9, 9, {90, 0}, VIPS_INTERPRETATION_B_W), ".png"),
               levels({255, 255, 255}));
   EXPECT_THAT(colour(plain(40, 30, {255, 0, 0, 128}), ".png"), levels({255, 127, 127}, 2));
+  EXPECT_THAT(colour(plain(40, 30, {255, 0, 0, 128}), ".heic[bitdepth=8]"),
+              levels({255, 127, 127}, 4));
   EXPECT_THAT(
       colour(plain(9, 9, {65535, 32768, 0, 65535}, VIPS_INTERPRETATION_RGB16, VIPS_FORMAT_USHORT),
              ".png"),
@@ -64,7 +67,7 @@ TEST_F(Decoding, AveragesDetailThatIsTooFine) {
 }
 
 TEST_F(Decoding, RefusesATruncatedFile) {
-  for (const char* format : {".jpg", ".jpg[interlace]", ".png"}) {
+  for (const char* format : {".jpg", ".jpg[interlace]", ".png", ".heic[bitdepth=8]"}) {
     const std::string whole = file_of(VImage::gaussnoise(200, 200).cast(VIPS_FORMAT_UCHAR), format);
     for (const TinyEncoder& model : {mean_colour_, TinyEncoder{{-1, 3, 200, 200}}}) {
       EXPECT_THAT([&] { features_of(whole.substr(0, whole.size() * 9 / 10), model); },

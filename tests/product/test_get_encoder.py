@@ -16,9 +16,11 @@ import onnxruntime
 import pytest
 import safetensors.numpy
 import wac
-from support import BUILD, refusal, run, run_json
+from support import BUILD, needs_photos, refusal, run, run_json
 from tiny_models import CLIP_END, LENGTH, SIZE, WORDS, Bert, Clip, Dinov2, Siglip, Vit
 from wac._encoders import graph, int8
+
+pytestmark = needs_photos
 
 RANDOM = np.random.default_rng(0)
 IS_WORD = np.arange(LENGTH) < np.array([[3], [6], [9]])

@@ -5,10 +5,12 @@ add_executable(wac ${sources})
 target_link_libraries(wac PRIVATE wac_commands wac_conformance CLI11::CLI11)
 target_compile_options(wac PRIVATE -O1)
 wac_unity(wac)
-add_dependencies(wac wac_matlab)
+if(TARGET wac_matlab)
+  add_dependencies(wac wac_matlab)
+endif()
 install(TARGETS wac RUNTIME DESTINATION bin)
 
-# `wac get-encoder` runs this part of the Python package, which needs nothing compiled.
+# `wac get-encoder` runs this part of the Python package.
 set(encoders ${PROJECT_SOURCE_DIR}/tools/python/wac/_encoders)
 file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python)
 file(CREATE_LINK ${encoders} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/python/wac_encoders SYMBOLIC)

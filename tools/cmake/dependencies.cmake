@@ -4,8 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 
-# tools/setup puts the packages from PyPI here. Under pip, its own interpreter is used.
-set(WAC_DEPS ${PROJECT_SOURCE_DIR}/.deps CACHE PATH "Where tools/setup installed its packages")
+# Under pip, its own interpreter is used.
 if(NOT Python_EXECUTABLE)
   set(Python_EXECUTABLE ${WAC_DEPS}/bin/python)
 endif()

@@ -23,6 +23,18 @@ function(wac_library name)
   wac_unity(wac_${name})
 endfunction()
 
+# wac_optional_part(NAME needs variables...): declares the option WAC_<NAME>, and leaves the calling
+# file unless that and all the variables are true.
+macro(wac_optional_part name needs)
+  option(WAC_${name} "Build this part if it finds ${needs}" ON)
+  foreach(condition WAC_${name} ${ARGN})
+    if(NOT ${condition})
+      message(STATUS "Leaving out the part that needs ${needs} and WAC_${name}=ON")
+      return()
+    endif()
+  endforeach()
+endmacro()
+
 # wac_test(name libraries...): the current folder's sources as the test program <name>_test.
 function(wac_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -7,9 +7,13 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
-nanobind_add_module(wac_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+# With nanobind's backend in a package of its own, one wheel serves every Python from 3.11.
+nanobind_add_module(wac_python NB_SUPPRESS_WARNINGS NOMINSIZE
+  BACKEND_MODULE nanobind_backend STABLE_ABI_VERSION 3.11 ${sources})
 target_link_libraries(wac_python PRIVATE wac_commands)
-add_dependencies(wac_python wac_matlab)
+if(TARGET wac_matlab)
+  add_dependencies(wac_python wac_matlab)
+endif()
 wac_unity(wac_python)
 
 # With PYTHONPATH=build/python, the package works from the build tree.

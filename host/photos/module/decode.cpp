@@ -10,6 +10,7 @@
 #include <vips/vips8>
 
 #include "host/core/error.h"
+#include "host/photos/module/heic.h"
 #include "host/photos/module/jpeg_damage.h"
 #include "host/photos/module/resample.h"
 
@@ -68,7 +69,8 @@ auto run_in_vips(const Work& work) {
   }
 }
 
-void check_photo_size(const VImage& header) {
+template <class Header>
+void check_photo_size(const Header& header) {
   const std::int64_t shorter = std::min(header.width(), header.height());
   const std::int64_t longer = std::max(header.width(), header.height());
   if (shorter * longer > kMostPhotoPixels) {
@@ -114,6 +116,11 @@ struct PhotoSource {
   vips::VSource source = vips::VSource::new_from_memory(bytes.data(), bytes.size());
 
   VImage load(const std::string& more_options = "") const {
+    if (is_heic(bytes)) {
+      const HeicPhoto photo(bytes);
+      check_photo_size(photo);
+      return photo.decode();
+    }
     VImage image = VImage::new_from_source(source, (options + more_options).c_str());
     check_photo_size(image);
     return image;
@@ -126,11 +133,10 @@ VImage centre_of_photo(const PhotoSource& photo, int width, int height) {
       vips_image_get_orientation(image.get_image()) == 1) {
     return as_rgb(image);
   }
-  return as_rgb(VImage::thumbnail_source(photo.source, width,
-                                         VImage::option()
-                                             ->set("height", height)
-                                             ->set("crop", VIPS_INTERESTING_CENTRE)
-                                             ->set("option_string", photo.options.c_str())));
+  auto* options = VImage::option()->set("height", height)->set("crop", VIPS_INTERESTING_CENTRE);
+  if (is_heic(photo.bytes)) return as_rgb(image.thumbnail_image(width, options));
+  options->set("option_string", photo.options.c_str());
+  return as_rgb(VImage::thumbnail_source(photo.source, width, options));
 }
 
 // Unlike write_to_memory, a region is computed on this thread.
@@ -206,6 +212,7 @@ auto use_photo(const std::string& path, const Use& use) {
 
 void check_photo_header(const std::string& path) {
   const MappedPhoto file = map_photo(path);
+  if (is_heic(bytes_of(file))) return check_photo_size(HeicPhoto(bytes_of(file)));
   run_in_vips([&] { PhotoSource{bytes_of(file)}.load(); });
 }
 

@@ -1,6 +1,5 @@
 #include "host/photos/module/onnx_network.h"
 
-#include <dlfcn.h>
 #include <onnxruntime_cxx_api.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <mutex>
 
 #include "host/core/error.h"
+#include "host/photos/module/onnx_runtime.h"
 
 namespace wac {
 namespace {
@@ -63,20 +63,8 @@ std::string reason_of(const Ort::Exception& error) {
   return std::string(text.substr(0, text.find_last_not_of(" \n") + 1));
 }
 
-// Linking would tie the module to one release, and users bring their own for a GPU.
-void load_onnx_runtime() {
-  const char* own = std::getenv("WAC_ONNXRUNTIME_LIBRARY");
-  const char* library = own != nullptr && *own != 0 ? own : "libonnxruntime.so.1";
-  void* handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-  void* entry = handle == nullptr ? nullptr : dlsym(handle, "OrtGetApiBase");
-  if (entry == nullptr) throw Failure("cannot load ONNX Runtime: {}", dlerror());
-  const OrtApi* api = reinterpret_cast<const OrtApiBase* (*)()>(entry)()->GetApi(ORT_API_VERSION);
-  if (api == nullptr) throw Failure("{} is older than ONNX Runtime 1.{}", library, ORT_API_VERSION);
-  Ort::InitApi(api);
-}
-
 Ort::Env silent_environment() {
-  [[maybe_unused]] static const bool kIsLoaded = (load_onnx_runtime(), true);
+  load_onnx_runtime();
   Ort::Env environment(ORT_LOGGING_LEVEL_FATAL, "wac");
   environment.DisableTelemetryEvents();
   return environment;
@@ -89,8 +77,9 @@ Ort::SessionOptions session_options(std::optional<int> gpu) {
   if (!gpu) return options;
   if (std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") == 0)
     throw Failure(
-        "this ONNX Runtime has no CUDA provider; install onnxruntime-gpu, and set "
-        "WAC_ONNXRUNTIME_LIBRARY to its libonnxruntime.so");
+        "this ONNX Runtime has no CUDA provider; install wac's wheel with the extra [cuda] and "
+        "without the package onnxruntime, or name a library in WAC_ONNXRUNTIME_LIBRARY");
+  preload_nvidia_wheels();
   Ort::CUDAProviderOptions cuda;
   // TF32 would round the products of float32 weights, which are asked for to be exact.
   cuda.Update({{"device_id", std::to_string(*gpu)},

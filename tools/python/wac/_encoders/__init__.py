@@ -11,8 +11,6 @@ def get_encoder(name: str, folder: str | os.PathLike[str] | None = None) -> Path
     user's cache, where `wac` finds it by that name. An encoder that is already there is kept.
     Raises ValueError if the model or the folder cannot be used.
     """
-    # Recent versions of ONNX Runtime report their use to Microsoft unless this is set first.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     from .hub import fetch  # slow to import
 
     return fetch(name, folder)

@@ -9,7 +9,7 @@ import sys
 
 from . import get_encoder
 
-PACKAGES = "huggingface_hub ml_dtypes onnx onnxruntime safetensors"
+PACKAGES = "huggingface_hub ml_dtypes onnx safetensors"
 
 
 def report(message: str, status: int) -> int:

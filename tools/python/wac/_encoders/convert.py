@@ -4,12 +4,12 @@ import logging
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from .architectures import ARCHITECTURES, Side
 from .graph import Graph, HalfGraph
 from .int8 import Int8Graph
 from .transformer import Config
+from .trial import try_network
 from .weights import Array, Weights
 
 # The least mean cosine of a variant's embeddings to those at full precision, by input.
@@ -31,8 +31,7 @@ def write_side(side: Side, weights: Weights, config: Config, folder: Path) -> No
     def write(graph: Graph) -> tuple[Path, Array, float]:
         side.build(graph, weights, config)
         path = graph.save(folder, side.stem)
-        session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
-        (rows,) = session.run(None, graph.samples)
+        rows = try_network(path, graph.samples)
         least = LEAST_COSINE[next(iter(graph.samples))]
         return path, rows / np.linalg.norm(rows, axis=-1, keepdims=True), least
 
