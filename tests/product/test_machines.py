@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+import scipy.io
 from support import BUILD, EMULATED, ROOT, needs_emulation, refusal, run_json
 
 
@@ -38,12 +39,36 @@ def test_the_cuda_module_finds_nvidias_wheels(tmp_path, wheel):
     assert f"nvidia/{wheel}/lib" in cublas_of(module)[1]
 
 
-def test_an_unusable_toolkit_costs_only_the_module(tmp_path):
-    options = "-DCMAKE_CUDA_COMPILER=/bin/false", f"-DPython_EXECUTABLE={sys.executable}"
+def test_a_part_that_was_left_out_is_named(guide, tmp_path):
+    guide.train()
+    for folder in "bare/bin", "bare/lib":
+        (tmp_path / folder).mkdir(parents=True)
+    program = shutil.copy(BUILD / "bin/wac", tmp_path / "bare/bin")
+    (tmp_path / "bare/lib/libscipy_openblas.so").symlink_to(BUILD / "lib/libscipy_openblas.so")
+    scipy.io.savemat(tmp_path / "x.mat", {"x": 1.0})
+    (tmp_path / "x.onnx").write_bytes(b"never opened")
+    model, new = guide / "model.wac", f"--features={guide / 'new.npy'}"
+    traits = f"--class-features={guide / 'traits.csv'}"
+    for part, arguments, environment in [
+        ("MATLAB", ["inspect", "x.mat"], {}),
+        ("ONNX export", ["export", model, "-o", "out.onnx"], {}),
+        ("photos", ["embed", f"--photos={ROOT}/docs/demo.png", "--encoder=x.onnx", "-ox.npz"], {}),
+        ("CUDA", ["classify", model, new, "--device=cuda"], {}),
+        ("MPI", ["train", *guide.images(), traits, "-o", "out.wac"], {"PMI_RANK": "0"}),
+    ]:
+        result = subprocess.run(
+            [program, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert f"built without {part}" in result.stderr and result.returncode == 1
+
+
+def test_parts_that_are_off_or_unusable_cost_only_their_modules(tmp_path):
+    options = ["-DCMAKE_CUDA_COMPILER=/bin/false", f"-DPython_EXECUTABLE={sys.executable}"]
+    options += [f"-DWAC_{part}=OFF" for part in ("CERES", "EXPORT", "MATLAB", "MPI", "PHOTOS")]
     command = "cmake", "-S", ROOT, "-B", tmp_path, "-GNinja", "-DWAC_TESTS=OFF", *options
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "/bin/false cannot be used" in result.stderr
-    assert "libwac_cuda.so" not in (tmp_path / "build.ninja").read_text()
+    assert not re.search(r"libwac_\w+\.so", (tmp_path / "build.ninja").read_text())
 
 
 @needs_emulation
