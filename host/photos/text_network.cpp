@@ -53,7 +53,7 @@ TextNetwork::TextNetwork(std::shared_ptr<OpenNetwork> open, const std::filesyste
   }
   // A sentence encoder is not trained through BERT's own pooler, which it may still have.
   const ConfigFile pooling(folder / "1_Pooling/config.json");
-  const Port& output = choose_output(
+  const Port output = choose_output(
       *open_, {"text_embeds", "sentence_embedding", pooling.exists() ? "" : "pooler_output",
                "last_hidden_state", "token_embeddings", "pooler_output"});
   output_ = output.name;

@@ -16,7 +16,8 @@ thread_local std::string matio_complaint;
 
 auto enter_matio() {
   std::unique_lock lock(hdf5_mutex);
-  Mat_LogInitFunc("wac", [](int level, char* message) {
+  // The message is const only in recent releases.
+  Mat_LogInitFunc("wac", [](int level, auto* message) {
     const bool is_failure = level == MATIO_LOG_LEVEL_ERROR || level == MATIO_LOG_LEVEL_CRITICAL;
     if (is_failure && matio_complaint.empty()) matio_complaint = message;
   });
