@@ -1,5 +1,5 @@
 find_package(JPEG QUIET)
-pkg_check_modules(vips QUIET IMPORTED_TARGET GLOBAL vips-cpp>=8.13)
+pkg_check_modules(vips QUIET IMPORTED_TARGET vips>=8.13)
 pkg_check_modules(heif QUIET IMPORTED_TARGET libheif>=1.13)
 pkg_check_modules(sentencepiece QUIET IMPORTED_TARGET GLOBAL sentencepiece)
 wac_optional_part(PHOTOS "libvips, libjpeg, libheif and SentencePiece"

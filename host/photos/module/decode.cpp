@@ -7,17 +7,16 @@
 #include <mutex>
 #include <shared_mutex>
 #include <string_view>
-#include <vips/vips8>
 
 #include "host/core/error.h"
 #include "host/photos/module/heic.h"
 #include "host/photos/module/jpeg_damage.h"
+#include "host/photos/module/picture.h"
 #include "host/photos/module/resample.h"
 
 namespace wac {
 namespace {
 
-using vips::VImage;
 using MappedPhoto = std::unique_ptr<GMappedFile, decltype(&g_mapped_file_unref)>;
 using GlibMemory = std::unique_ptr<void, decltype(&g_free)>;
 
@@ -58,29 +57,35 @@ auto run_in_vips(const Work& work) {
   try {
     const std::shared_lock together(vips_error_mutex);
     return work();
-  } catch (const vips::VError&) {
+  } catch (const VipsFault&) {
     const std::unique_lock alone(vips_error_mutex);
     vips_error_clear();
     try {
       return work();
-    } catch (const vips::VError& error) {
-      throw InputError("damaged, or not in a supported format ({})", first_reason(error.what()));
+    } catch (const VipsFault&) {
+      throw InputError("damaged, or not in a supported format ({})",
+                       first_reason(vips_error_buffer()));
     }
   }
 }
 
-template <class Header>
-void check_photo_size(const Header& header) {
-  const std::int64_t shorter = std::min(header.width(), header.height());
-  const std::int64_t longer = std::max(header.width(), header.height());
+void check_photo_size(int width, int height) {
+  const std::int64_t shorter = std::min(width, height);
+  const std::int64_t longer = std::max(width, height);
   if (shorter * longer > kMostPhotoPixels) {
-    throw InputError("{} x {} pixels is over the limit of {} million", header.width(),
-                     header.height(), kMostPhotoPixels / 1'000'000);
+    throw InputError("{} x {} pixels is over the limit of {} million", width, height,
+                     kMostPhotoPixels / 1'000'000);
   }
   if (longer > kMostElongation * shorter) {
-    throw InputError("{} x {} pixels is more elongated than {} to 1", header.width(),
-                     header.height(), kMostElongation);
+    throw InputError("{} x {} pixels is more elongated than {} to 1", width, height,
+                     kMostElongation);
   }
+}
+
+HeicPhoto open_heic(std::string_view bytes) {
+  HeicPhoto photo(bytes);
+  check_photo_size(photo.width(), photo.height());
+  return photo;
 }
 
 // Given a file instead of its bytes, libvips spends longer on trying formats than on a small photo.
@@ -98,12 +103,15 @@ std::string_view bytes_of(const MappedPhoto& file) {
 
 bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xff\xd8"); }
 
-VImage as_rgb(VImage image) {
-  if (image.interpretation() != VIPS_INTERPRETATION_sRGB) {
-    image = image.colourspace(VIPS_INTERPRETATION_sRGB);
+Picture as_rgb(Picture image) {
+  if (image->Type != VIPS_INTERPRETATION_sRGB) {
+    image = through(vips_colourspace, image, VIPS_INTERPRETATION_sRGB);
   }
-  if (image.has_alpha()) image = image.flatten(VImage::option()->set("background", 255.0));
-  if (image.bands() != 3 || image.format() != VIPS_FORMAT_UCHAR) {
+  if (vips_image_hasalpha(image.get()) != 0) {
+    static VipsArrayDouble* const kWhite = vips_array_double_newv(1, 255.0);
+    image = through(vips_flatten, image, "background", kWhite);
+  }
+  if (image->Bands != 3 || image->BandFmt != VIPS_FORMAT_UCHAR) {
     throw InputError("its channels cannot be turned into red, green and blue");
   }
   return image;
@@ -113,39 +121,39 @@ VImage as_rgb(VImage image) {
 struct PhotoSource {
   std::string_view bytes;
   std::string options;
-  vips::VSource source = vips::VSource::new_from_memory(bytes.data(), bytes.size());
+  std::shared_ptr<VipsSource> source =
+      owned(vips_source_new_from_memory(bytes.data(), bytes.size()));
 
-  VImage load(const std::string& more_options = "") const {
-    if (is_heic(bytes)) {
-      const HeicPhoto photo(bytes);
-      check_photo_size(photo);
-      return photo.decode();
-    }
-    VImage image = VImage::new_from_source(source, (options + more_options).c_str());
-    check_photo_size(image);
+  Picture load(const std::string& more_options = "") const {
+    if (is_heic(bytes)) return open_heic(bytes).decode();
+    Picture image =
+        owned(vips_image_new_from_source(source.get(), (options + more_options).c_str(), nullptr));
+    check_photo_size(image->Xsize, image->Ysize);
     return image;
   }
 };
 
-VImage centre_of_photo(const PhotoSource& photo, int width, int height) {
-  const VImage image = photo.load();
-  if (image.width() == width && image.height() == height &&
-      vips_image_get_orientation(image.get_image()) == 1) {
+Picture centre_of_photo(const PhotoSource& photo, int width, int height) {
+  const Picture image = photo.load();
+  if (image->Xsize == width && image->Ysize == height &&
+      vips_image_get_orientation(image.get()) == 1) {
     return as_rgb(image);
   }
-  auto* options = VImage::option()->set("height", height)->set("crop", VIPS_INTERESTING_CENTRE);
-  if (is_heic(photo.bytes)) return as_rgb(image.thumbnail_image(width, options));
-  options->set("option_string", photo.options.c_str());
-  return as_rgb(VImage::thumbnail_source(photo.source, width, options));
+  const auto thumbnail = [&](auto operation, const auto& input, auto... more) {
+    return as_rgb(through(operation, input, width, "height", height, "crop",
+                          VIPS_INTERESTING_CENTRE, more...));
+  };
+  if (is_heic(photo.bytes)) return thumbnail(vips_thumbnail_image, image);
+  return thumbnail(vips_thumbnail_source, photo.source, "option_string", photo.options.c_str());
 }
 
 // Unlike write_to_memory, a region is computed on this thread.
-std::vector<std::uint8_t> pixels_of(const VImage& image) {
-  const auto region = vips::VRegion::new_from_image(image);
+std::vector<std::uint8_t> pixels_of(const Picture& image) {
+  const auto region = owned(vips_region_new(image.get()));
   std::size_t size = 0;
-  const GlibMemory rgb(
-      vips_region_fetch(region.get_region(), 0, 0, image.width(), image.height(), &size), g_free);
-  if (!rgb) throw vips::VError();
+  const GlibMemory rgb(vips_region_fetch(region.get(), 0, 0, image->Xsize, image->Ysize, &size),
+                       g_free);
+  if (!rgb) throw VipsFault();
   const auto* bytes = static_cast<const std::uint8_t*>(rgb.get());
   return {bytes, bytes + size};
 }
@@ -153,38 +161,39 @@ std::vector<std::uint8_t> pixels_of(const VImage& image) {
 // It is resized as it is stored, which takes one pass, and turned upright when it is small.
 std::vector<std::uint8_t> resized_centre(const PhotoSource& photo, int width, int height,
                                          Resizing resizing, bool is_exact) {
-  const VImage whole = photo.load();
-  const int orientation = vips_image_get_orientation(whole.get_image());
-  if (vips_image_get_orientation_swap(whole.get_image()) != 0) {
+  const Picture whole = photo.load();
+  const int orientation = vips_image_get_orientation(whole.get());
+  if (vips_image_get_orientation_swap(whole.get()) != 0) {
     std::swap(width, height);
     std::swap(resizing.width, resizing.height);
   }
-  const auto [resized_width, resized_height] = resizing.size_of(whole.width(), whole.height());
-  const int room = std::min(whole.width() / resized_width, whole.height() / resized_height);
+  const auto [resized_width, resized_height] = resizing.size_of(whole->Xsize, whole->Ysize);
+  const int room = std::min(whole->Xsize / resized_width, whole->Ysize / resized_height);
   const int shrink =
       is_jpeg(photo.bytes) && !is_exact
           ? std::bit_floor<unsigned>(std::clamp(room / kLeastOversampling, 1, kMostJpegShrink))
           : 1;
-  const VImage image = as_rgb(shrink > 1 ? photo.load(fmt::format(",shrink={}", shrink)) : whole);
+  const Picture image = as_rgb(shrink > 1 ? photo.load(fmt::format(",shrink={}", shrink)) : whole);
   // The odd pixel of a margin is at the upright photo's right or bottom.
   const auto axis = [&](int pixels, double extent, int resized, int count,
                         std::array<int, 4> flips) {
     const int is_flipped = std::ranges::count(flips, orientation);
     return Axis{pixels, extent / shrink, resized, (resized - count + is_flipped) / 2, count};
   };
-  const auto region = vips::VRegion::new_from_image(image);
+  const auto region = owned(vips_region_new(image.get()));
   std::vector<std::uint8_t> rgb = resample(
       [&](int y) {
-        if (y % kStripRows == 0) region.prepare(0, y, image.width(), kStripRows);
-        return region.addr(0, y);
+        const VipsRect strip{0, y, image->Xsize, kStripRows};
+        if (y % kStripRows == 0 && vips_region_prepare(region.get(), &strip) != 0)
+          throw VipsFault();
+        return VIPS_REGION_ADDR(region.get(), 0, y);
       },
-      axis(image.width(), whole.width(), resized_width, width, {2, 3, 7, 8}),
-      axis(image.height(), whole.height(), resized_height, height, {3, 4, 6, 7}), resizing.filter);
+      axis(image->Xsize, whole->Xsize, resized_width, width, {2, 3, 7, 8}),
+      axis(image->Ysize, whole->Ysize, resized_height, height, {3, 4, 6, 7}), resizing.filter);
   if (orientation == 1) return rgb;
-  VImage stored =
-      VImage::new_from_memory(rgb.data(), rgb.size(), width, height, 3, VIPS_FORMAT_UCHAR);
-  stored.set(VIPS_META_ORIENTATION, orientation);
-  return pixels_of(stored.autorot());
+  const Picture stored = picture_over(rgb.data(), width, height, 3);
+  vips_image_set_int(stored.get(), VIPS_META_ORIENTATION, orientation);
+  return pixels_of(through(vips_autorot, stored));
 }
 
 // libjpeg only warns of lost pixels, just as it does of harmless quirks, and libvips does not tell
@@ -200,7 +209,7 @@ auto use_photo(const std::string& path, const Use& use) {
     if (!is_jpeg(bytes)) return use(failing_on("error"));
     try {
       return use(failing_on("warning"));
-    } catch (const vips::VError&) {
+    } catch (const VipsFault&) {
       failing_on("none").load();  // for the limits on its size
       require_whole_jpeg(bytes);
       return use(failing_on("none"));
@@ -212,8 +221,11 @@ auto use_photo(const std::string& path, const Use& use) {
 
 void check_photo_header(const std::string& path) {
   const MappedPhoto file = map_photo(path);
-  if (is_heic(bytes_of(file))) return check_photo_size(HeicPhoto(bytes_of(file)));
-  run_in_vips([&] { PhotoSource{bytes_of(file)}.load(); });
+  if (is_heic(bytes_of(file))) {
+    open_heic(bytes_of(file));
+  } else {
+    run_in_vips([&] { PhotoSource{bytes_of(file)}.load(); });
+  }
 }
 
 std::vector<std::uint8_t> decode_photo(const std::string& path, int width, int height,
@@ -226,10 +238,11 @@ std::vector<std::uint8_t> decode_photo(const std::string& path, int width, int h
 
 std::string encode_thumbnail(const std::string& path, int side) {
   return use_photo(path, [&](const PhotoSource& photo) {
-    const VImage image = centre_of_photo(photo, side, side);
+    const Picture image = centre_of_photo(photo, side, side);
     void* bytes = nullptr;
     std::size_t size = 0;
-    image.write_to_buffer(".jpg", &bytes, &size, VImage::option()->set("strip", true));
+    if (vips_jpegsave_buffer(image.get(), &bytes, &size, "strip", TRUE, nullptr) != 0)
+      throw VipsFault();
     const GlibMemory jpeg(bytes, g_free);
     return std::string(static_cast<const char*>(jpeg.get()), size);
   });

@@ -38,7 +38,7 @@ HeicPhoto::HeicPhoto(std::string_view bytes) {
   handle_.reset(handle, heif_image_handle_release);
 }
 
-vips::VImage HeicPhoto::decode() const {
+Picture HeicPhoto::decode() const {
   const int bands = heif_image_handle_has_alpha_channel(handle_.get()) != 0 ? 4 : 3;
   const std::shared_ptr<heif_decoding_options> options(heif_decoding_options_alloc(),
                                                        heif_decoding_options_free);
@@ -54,14 +54,11 @@ vips::VImage HeicPhoto::decode() const {
       heif_image_get_plane_readonly(image, heif_channel_interleaved, &stride);
   const int columns = heif_image_get_width(image, heif_channel_interleaved);
   const int row_count = heif_image_get_height(image, heif_channel_interleaved);
-  using vips::VImage;
-  return VImage::new_from_memory(const_cast<std::uint8_t*>(rows),
-                                 std::size_t{1} * stride * row_count, stride, row_count, 1,
-                                 VIPS_FORMAT_UCHAR)
-      .crop(0, 0, columns * bands, row_count)
-      .bandfold(VImage::option()->set("factor", bands))
-      .copy(VImage::option()->set("interpretation", VIPS_INTERPRETATION_sRGB))
-      .copy_memory();
+  Picture picture = picture_over(rows, stride, row_count, 1);
+  picture = through(vips_crop, picture, 0, 0, columns * bands, row_count);
+  picture = through(vips_bandfold, picture, "factor", bands);
+  picture = through(vips_copy, picture, "interpretation", VIPS_INTERPRETATION_sRGB);
+  return owned(vips_image_copy_memory(picture.get()));
 }
 
 }  // namespace wac

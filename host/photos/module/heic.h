@@ -5,7 +5,8 @@
 
 #include <memory>
 #include <string_view>
-#include <vips/vips8>
+
+#include "host/photos/module/picture.h"
 
 namespace wac {
 
@@ -18,7 +19,7 @@ class HeicPhoto {
 
   int width() const { return heif_image_handle_get_width(handle_.get()); }
   int height() const { return heif_image_handle_get_height(handle_.get()); }
-  vips::VImage decode() const;
+  Picture decode() const;
 
  private:
   std::shared_ptr<heif_context> context_;
