@@ -28,7 +28,7 @@ for number, folder in enumerate(folders[:: max(1, len(folders) // CLASSES)][:CLA
 
 pillow_heif.register_heif_opener()
 (work / "formats").mkdir()
-photo = Image.open(files[0]).convert("RGB")
+photo = Image.open(files[0]).convert("RGB").quantize().convert("RGB")  # as few colours as a GIF
 for suffix in "avif", "gif", "heic", "jpg", "png", "tif", "webp":
     photo.save(work / f"formats/upright.{suffix}", **({} if suffix == "tif" else {"quality": 95}))
 exif = Image.Exif()
