@@ -1,5 +1,8 @@
 #include "host/model/model_file.h"
 
+#include <numeric>
+
+#include "host/core/parallel.h"
 #include "host/io/size_limits.h"
 #include "host/model/format_1.h"
 #include "host/model/members.h"
@@ -46,6 +49,7 @@ class ModelWriter {
   void add_in_precision(const std::string& name, const Matrix& values) {
     file_.add(name, borrowed(values, name), element());
   }
+  void add_in_precision(const std::string& name, Matrix&& values) = delete;
   Element element() const {
     return model_.images.is_double ? Element::kFloat64 : Element::kFloat32;
   }
@@ -274,7 +278,10 @@ class ModelReader {
   void read_photos() {
     const Index seen = model_.seen_count();
     const Index cols = model_.images.cols() - 1;
-    if (model_.method->is_editable()) model_.scatter = matrix("scatter", cols, cols);
+    if (model_.method->is_editable()) {
+      model_.scatter = matrix("scatter", cols, Learnt::kAny);
+      require_sound(model_.scatter.cols() > 0 && model_.scatter.cols() <= cols, "scatter");
+    }
     if (!model_.has_records()) return;
     const Integers fingerprints = file_.integers("fingerprints");
     for (auto next = fingerprints.begin(); ClassRecord & record : model_.classes) {
@@ -291,13 +298,15 @@ class ModelReader {
                   "exemplars");
     const Matrix sums = matrix("sums", seen, cols);
     const Matrix looks = matrix("looks", seen, model_.images.parts.front().input_cols);
-    for (Index c = 0, row = 0; c < seen; row += counts[c++]) {
+    Integers starts(counts.size());
+    std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), Index{0});
+    parallel_for(seen, [&](Index c) {
       ClassPhotos& photos = model_.classes[c].photos;
       photos.sum = sums.row(c);
       photos.look = looks.row(c);
       photos.exemplars.resize(counts[c], exemplars.cols());
-      exemplars.read(row, view_of(photos.exemplars));
-    }
+      exemplars.read(starts[c], view_of(photos.exemplars));
+    });
   }
 
   const NpzReader& file_;
