@@ -1,9 +1,9 @@
 #include "host/commands/demo.h"
 
 #include <fmt/format.h>
+#include <stb/stb_image_write.h>
 
 #include <filesystem>
-#include <fstream>
 
 #include "host/commands/moths.h"
 #include "host/commands/sources.h"
@@ -62,7 +62,8 @@ DataSource publish(const fs::path& folder, const std::string& side,
       const demo::Picture picture = demo::draw(moth, random);
       const fs::path path = folder / picture_path(side, moth, number);
       fs::create_directories(path.parent_path());
-      if (!(std::ofstream(path, std::ios::binary) << demo::png_of(picture)).flush())
+      if (stbi_write_png(path.c_str(), demo::kPictureSide, demo::kPictureSide, 3, picture.data(),
+                         0) == 0)
         throw Failure("cannot write {}", path.string());
       const Eigen::VectorXf row = demo::pixel_features(picture);
       features.resize(std::ssize(moths) * kPicturesPerMoth, row.size());

@@ -1,6 +1,7 @@
 #include "host/io/zip_reader.h"
 
 #include <zip.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <map>
@@ -8,11 +9,26 @@
 #include <optional>
 
 #include "host/core/error.h"
-#include "host/io/checksum.h"
+#include "host/core/parallel.h"
 #include "host/io/size_limits.h"
 
 namespace wac {
 namespace {
+
+// libzip checks a member only on one thread, and only if it is read from end to end.
+uLong checksum_of(const ByteSource& bytes) {
+  constexpr Index kPart = 1 << 18;
+  std::vector<uLong> parts(divide_up(bytes.size(), kPart));
+  parallel_ranges(bytes.size(), kPart, [&](Index first, Index count) {
+    parts[first / kPart] =
+        crc32_z(0, reinterpret_cast<const Bytef*>(bytes.read(first, count).data()), count);
+  });
+  uLong whole = 0;
+  for_each_block(bytes.size(), kPart, [&](Index first, Index count) {
+    whole = crc32_combine(whole, parts[first / kPart], count);
+  });
+  return whole;
+}
 
 // libzip on a ByteSource, for one thread at a time.
 class ZipHandle {

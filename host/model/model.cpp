@@ -74,9 +74,11 @@ std::vector<Index> Model::owners_of(const Images& aligned) const {
 }
 
 Matrix Model::as_stored(Matrix values) const {
-  if (!images.is_double) values = values.cast<float>().cast<double>();
-  if (!std::isfinite(values.sum()))
-    throw InputError("the numbers overflowed: scale the features or the descriptions down");
+  for_each_row(values, [&](Index r) {
+    if (!images.is_double) values.row(r) = values.row(r).cast<float>().cast<double>();
+    if (!std::isfinite(values.row(r).sum()))
+      throw InputError("the numbers overflowed: scale the features or the descriptions down");
+  });
   return values;
 }
 

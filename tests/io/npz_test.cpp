@@ -12,7 +12,6 @@
 
 #include "host/core/parallel.h"
 #include "host/io/atomic_file.h"
-#include "host/io/checksum.h"
 #include "host/io/labels.h"
 #include "host/io/npy.h"
 #include "tests/io/fixture.h"
@@ -143,19 +142,6 @@ TEST_F(NpzTest, ReadsAStoredMemberInAnyOrderOnSeveralThreads) {
     EXPECT_TRUE(same(x.select_rows({row}).load(), large.row(row)));
     EXPECT_TRUE(same(y.select_rows({row}).load(), -large.row(row)));
   });
-}
-
-TEST(Checksum, IsZlibsAtAnyLength) {
-  std::mt19937 random(1);
-  std::string bytes((9 << 20) + 3, 0);
-  std::ranges::generate(bytes, random);
-  std::vector<size_t> lengths{0, 1, 4799, 4800, 4807, 4808, 1 << 17, (1 << 22) + 1, bytes.size()};
-  for (int i = 0; i < 100; ++i) lengths.push_back(random() % 300'000);
-  for (const size_t length : lengths) {
-    EXPECT_EQ(checksum_of(ByteSource::own(bytes.substr(0, length), "bytes")),
-              crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), length))
-        << length;
-  }
 }
 
 TEST_F(NpzTest, NeverMisreadsADamagedFile) {
