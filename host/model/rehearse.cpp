@@ -40,14 +40,6 @@ LabelledRows gather_exemplars(const Model& model, First first, Last last) {
   return gathered;
 }
 
-LabelledRows few_exemplars(const Model& model) {
-  const Index each = divide_up(kFewPhotos, model.seen_count());
-  const LabelledRows all = gather_exemplars(
-      model, [](Index) { return 0; }, [&](Index) { return each; });
-  const std::vector<Index> rows = sample_rows(all.labels, 2 * kFewPhotos, model.seed);
-  return {all.rows(rows, Eigen::all), pick(all.labels, rows)};
-}
-
 std::vector<Index> few_rows(const Labels& labels, Index classes, std::uint64_t seed) {
   return sample_rows(labels, std::max(kSurveyScores / classes, 2 * kFewPhotos), seed);
 }
@@ -169,8 +161,12 @@ Novelty fit_novelty(const Model& model) {
   Novelty novelty{{}, kUsualFamiliarity, kUsualFamiliaritySpread};
   if (has_photos) {
     const MatrixOf<float> looks = model.stacked(&ClassPhotos::look).cast<float>();
-    const LabelledRows photos = few_exemplars(model);
-    novelty = Novelty::fit(looks, photos.rows.leftCols(looks.cols()), photos.labels);
+    const Index each = divide_up(kFewPhotos, looks.rows());
+    const Index period = divide_up(looks.rows(), 2 * kFewPhotos);
+    LabelledRows photos = gather_exemplars(
+        model, [](Index) { return 0; }, [&](Index c) { return c % period == 0 ? each : 0; });
+    photos.rows.conservativeResize(Eigen::NoChange, looks.cols());
+    novelty = Novelty::fit(looks, std::move(photos.rows), photos.labels);
   }
   if (!model.options.descriptions.matches) return novelty;
 

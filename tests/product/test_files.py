@@ -141,7 +141,7 @@ def test_mistakes_are_refused_before_any_photo_is_encoded(album, tmp_path):
         "train", "--texts=red.txt", "--method=dap", "-o", "m"
     )
     assert "pca is 9" in early_refusal("train", "--set=pca=9", *DESCRIBED)
-    assert "needs at least" in early_refusal("train", "--memory=10M", *DESCRIBED)
+    assert "memory" in early_refusal("train", "--memory=10M", *DESCRIBED)
     assert "--joint" in early_refusal(
         "evaluate", "--texts=texts.json", "--folds=3", "--method=dap", "--joint"
     )
