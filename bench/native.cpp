@@ -40,7 +40,7 @@ Json time_scoring(const RuntimeOptions& options, const std::string& model_path,
   Scores scores;
   const double seconds = best_seconds(
       [&] {
-        scores = model.predict(options, images.rows(), [&](Predictor& predictor) {
+        scores = model.predict(options, images.rows(), false, [&](Predictor& predictor) {
           return predictor
               .answer(images, {.among = classes_among(model.model(), "all"), .is_closed = true})
               .scores;

@@ -93,9 +93,10 @@ std::vector<std::string> Classifier::classes(const std::string& among) const {
 std::vector<float> Classifier::scores(Features features, const std::string& among,
                                       const Asking& asking) const {
   const Model& model = model_->model();
-  Scores all = model_->predict(runtime_of(resources_), features.rows, [&](Predictor& predictor) {
-    return predictor.answer(borrow(features), question_for(model, among, asking)).scores;
-  });
+  Scores all =
+      model_->predict(runtime_of(resources_), features.rows, false, [&](Predictor& predictor) {
+        return predictor.answer(borrow(features), question_for(model, among, asking)).scores;
+      });
   if (model.calibration && !asking.raw) exponentiate(all);
   return {all.data(), all.data() + all.size()};
 }
@@ -103,11 +104,11 @@ std::vector<float> Classifier::scores(Features features, const std::string& amon
 std::vector<std::string> Classifier::predict(Features features, const std::string& among,
                                              const Asking& asking) const {
   const Model& model = model_->model();
-  return pick(model.names(),
-              model_->predict(runtime_of(resources_), features.rows, [&](Predictor& predictor) {
-                return best_classes(predictor, borrow(features), question_for(model, among, asking),
-                                    0);
-              }));
+  return pick(
+      model.names(),
+      model_->predict(runtime_of(resources_), features.rows, false, [&](Predictor& predictor) {
+        return best_classes(predictor, borrow(features), question_for(model, among, asking), 0);
+      }));
 }
 
 void Classifier::export_onnx(const std::string& path, const std::string& among,

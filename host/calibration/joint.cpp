@@ -7,7 +7,6 @@ namespace wac {
 namespace {
 
 // Chosen on random class folds, with equal and with Zipf-distributed class sizes.
-constexpr int kRounds = 10;
 constexpr float kAnchorImages = 3;  // that a written classifier is worth
 constexpr float kConcentration = 25;
 constexpr float kTrustInText = 0.6F;
@@ -71,7 +70,7 @@ class JointRefinement {
     const Buffer<float> centroids(backend_, anchors.rows, anchors.cols, "joint centroids");
     vote(written_, 1, kHandicaps);
     scale(backend_, per_class_.row_range(kHandicaps, 1), kTrustInText * kLastingHandicap);
-    for (int round = 0; round < kRounds; ++round) {
+    for (int round = 0; round < kJointRounds; ++round) {
       if (round > 0) vote(logits_, 1, kZeros);
       copy(backend_, anchors.view(), centroids.view());
       multiply_cols(backend_, votes_, images_, centroids.view(), kAnchorImages);

@@ -7,6 +7,7 @@ namespace wac {
 
 // Batches up to this size say too little about the classes, and are left as they are.
 constexpr Index kLargestUnrefinedBatch = 20;
+constexpr int kJointRounds = 10;
 
 // Refines the written classes together on the unlabelled images: soft k-means on the sphere,
 // anchored at the written classifiers. Nothing is assumed about the classes' sizes.

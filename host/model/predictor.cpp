@@ -63,10 +63,12 @@ Candidates candidates_for(const Model& model, const Question& question) {
           model.options.descriptions.matches};
 }
 
-double scoring_work(const Model& model, Index images) {
+double scoring_work(const Model& model, Index images, bool is_joint) {
   const ImageMap& map = model.images;
   const Index compared = map.compares_with_basis() ? map.basis.total_cols() : 0;
-  return 2.0 * images * map.cols() * (compared + model.size());
+  const Index written = model.size() - model.seen_count();
+  const Index refined = is_joint ? model.scatter.cols() / 2 + 2 * kJointRounds * written : 0;
+  return 2.0 * images * map.cols() * (compared + model.size() + refined);
 }
 
 Predictor::Predictor(const Context& context, const Model& model)

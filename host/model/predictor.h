@@ -35,7 +35,7 @@ struct Answers {
 using AnswerVisitor = std::function<void(Answers&)>;
 
 // The floating-point operations of scoring so many images, for Context::for_work().
-double scoring_work(const Model& model, Index images);
+double scoring_work(const Model& model, Index images, bool is_joint = false);
 
 // A model's weights on a device, for any number of batches. What it is given must outlive it.
 class Predictor {

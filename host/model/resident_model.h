@@ -22,7 +22,7 @@ class ResidentModel {
 
   // Calls work(predictor), which is to score so many images.
   template <class Work>
-  auto predict(const RuntimeOptions& options, Index images, Work work) {
+  auto predict(const RuntimeOptions& options, Index images, bool is_joint, Work work) {
     const std::lock_guard lock(mutex_);
     const ThreadLimit threads(options.threads);
     // A GPU does not survive a fork.
@@ -32,7 +32,8 @@ class ResidentModel {
       opened_with_ = options;
       opened_by_ = getpid();
     }
-    const Context context = device_->context(monitor_).for_work(scoring_work(model_, images));
+    const Context context =
+        device_->context(monitor_).for_work(scoring_work(model_, images, is_joint));
     if (!predictor_ || &context.backend != predicts_on_) predictor_.emplace(context, model_);
     predicts_on_ = &context.backend;
     return work(*predictor_);

@@ -80,7 +80,8 @@ void run_classify(Common& common, const ClassifyArguments& arguments) {
   Summary summary(legend);
   const bool shows_candidates = arguments.min_confidence > 0 || !arguments.sheet.empty();
   std::vector<Verdict> kept;
-  Predictor predictor(context.for_work(scoring_work(model, images.images.rows())), model);
+  Predictor predictor(
+      context.for_work(scoring_work(model, images.images.rows(), question.is_joint)), model);
   const Wanted wanted{scores_file || !arguments.summary.empty() || !legend.groups.empty(),
                       std::max(arguments.top, shows_candidates ? kCandidatesShown : 1)};
   const Shares shares = predictor.answer(images.images, question, wanted, [&](Answers& answers) {

@@ -47,11 +47,13 @@ struct PythonModel {
   }
 
   template <class Work>
-  auto predict(const RuntimeOptions& resources, const Array& features, Work work) {
+  auto predict(const RuntimeOptions& resources, const Array& features, const Question& question,
+               Work work) {
     const nb::gil_scoped_release release;
-    return resident.predict(resources, features.rows(), [&](Predictor& predictor) {
-      return work(predictor, images_for(predictor.model().options, features));
-    });
+    return resident.predict(
+        resources, features.rows(), question.is_joint, [&](Predictor& predictor) {
+          return work(predictor, images_for(predictor.model().options, features));
+        });
   }
 
   std::vector<Index> choose(const Among& among) {
@@ -125,13 +127,14 @@ void bind_answers(nb::class_<PythonModel>& type) {
       .def("answer",
            [](PythonModel& self, const RuntimeOptions& resources, const Array& features,
               const Question& question, bool as_probabilities) {
-             Answers answers =
-                 self.predict(resources, features, [&](Predictor& predictor, const Images& images) {
-                   if (as_probabilities) require_probabilities(*self, question, "this call");
-                   Answers all = predictor.answer(images, question);
-                   if (as_probabilities) exponentiate(all.scores);
-                   return all;
-                 });
+             Answers answers = self.predict(resources, features, question,
+                                            [&](Predictor& predictor, const Images& images) {
+                                              if (as_probabilities)
+                                                require_probabilities(*self, question, "this call");
+                                              Answers all = predictor.answer(images, question);
+                                              if (as_probabilities) exponentiate(all.scores);
+                                              return all;
+                                            });
              return std::pair(
                  to_numpy(std::move(answers.scores)),
                  to_numpy(std::move(answers.other), {static_cast<std::size_t>(features.rows())}));
@@ -139,7 +142,7 @@ void bind_answers(nb::class_<PythonModel>& type) {
       .def("best_classes",
            [](PythonModel& self, const RuntimeOptions& resources, const Array& features,
               const Question& question, double min_confidence) {
-             return to_numpy(self.predict(resources, features,
+             return to_numpy(self.predict(resources, features, question,
                                           [&](Predictor& predictor, const Images& images) {
                                             return best_classes(predictor, images, question,
                                                                 min_confidence);
